@@ -23,6 +23,9 @@ from webseam.pages import Document
 
 FetchProvider = ConfiguredProvider[AnyFetchProvider]
 
+NEEDS_JAVASCRIPT = "The page needs JavaScript"
+"""How the note starts that marks a page as an empty shell for its scripts to fill."""
+
 
 async def fetch(scope: CallScope, url: str, options: FetchOptions) -> WebFetchResult:
     """Get a page, return the part of it that was asked for, and tell the observers."""
@@ -69,7 +72,7 @@ async def _fetch_with(
         notes += ledger.doubts(key, page, arguments.offset)
     if page.document.needs_javascript:
         hint = configured.provider.javascript_hint
-        notes.append(f"The page needs JavaScript. {hint}".strip())
+        notes.append(f"{NEEDS_JAVASCRIPT}. {hint}".strip())
 
     result = await excerpt(scope.until(deadline), page, arguments, configured.id, notes)
     for known_as in {key, key.at(page.url)}:

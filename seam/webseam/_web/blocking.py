@@ -335,3 +335,24 @@ class Web:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def async_web_and_background(web: Web | AsyncWeb | None) -> tuple[AsyncWeb, Background]:
+    """Prepare whatever a front end was given for both awaited and blocking calls.
+
+    Args:
+        web: The caller's `Web` or `AsyncWeb`, or None for the user's settings.
+
+    Returns:
+        What to call, and the loop on which to run a call for a caller that blocks.
+
+    Raises:
+        TypeError: `web` is something else.
+    """
+    if web is None:
+        web = Web()
+    if isinstance(web, Web):
+        return web.aio, web._background
+    if isinstance(web, AsyncWeb):
+        return web, Background(web)
+    raise TypeError(f"web should be a Web or an AsyncWeb, not {type(web).__name__}")

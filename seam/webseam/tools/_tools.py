@@ -11,8 +11,7 @@ from webseam._contract.text import one_line
 from webseam._search.page_switch import reading_pages
 from webseam._settings.snapshot import Snapshot
 from webseam._web.async_web import AsyncWeb
-from webseam._web.background import Background
-from webseam._web.blocking import Web
+from webseam._web.blocking import Web, async_web_and_background
 from webseam.tools._arguments import read_arguments
 from webseam.tools._definitions import FETCH, MAX_OTHER_PHRASINGS, SEARCH, Schema, Tool
 from webseam.tools._fetch_text import error_page_lines, fetch_text
@@ -63,12 +62,7 @@ class Tools:
     """
 
     def __init__(self, web: Web | AsyncWeb | None = None) -> None:
-        if isinstance(web, Web):
-            self._async_web = web.aio
-            self._background = web._background
-        else:
-            self._async_web = web or AsyncWeb()
-            self._background = Background(self._async_web)
+        self._async_web, self._background = async_web_and_background(web)
 
         try:
             tool_settings = self._async_web.settings.web.tools

@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from webseam import AsyncWeb, Web, missing_extra
-from webseam.tools import Tool, ToolResult, Tools
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-try:
-    from langchain_core.tools import BaseTool, StructuredTool, ToolException
-except ImportError as error:
-    raise ImportError(missing_extra(__name__, "langchain").hint) from error
+from webseam import AsyncWeb, Web
+from webseam.tools import Tool, ToolResult, Tools
 
 
 def web_tools(web: Web | AsyncWeb | None = None) -> list[BaseTool]:

@@ -1,0 +1,164 @@
+"""The document loader for LangChain: URLs in, whole pages out."""
+
+import logging
+from collections.abc import AsyncIterator, Iterable, Iterator
+from http import HTTPStatus
+
+from langchain_core.document_loaders import BaseLoader
+from langchain_core.documents import Document
+
+from webseam import AsyncWeb, ErrorCode, Web, WebError, WebFetchResult, one_line
+from webseam._fetch.fetch import NEEDS_JAVASCRIPT
+from webseam._fetch.many import Outcome
+from webseam._web.blocking import async_web_and_background
+from webseam.adapters.langchain._documents import page_document
+from webseam.pages import MAX_TEXT_CHARS
+from webseam.tools._page_facts import status_error
+
+log = logging.getLogger("webseam.langchain")
+
+_PAGES_AT_ONCE = 16
+_MAX_URL_CHARS = 300
+
+
+class WebseamLoader(BaseLoader):
+    """Loads pages and documents as Markdown: one document for each URL, in order.
+
+    A document holds the page's entire text. Its metadata has the URL as `source`, the
+    final `url`, the `title`, the fetch's `notes`, and what the page states of itself.
+
+    Args:
+        urls: One address, or any number of them. A `#fragment` is ignored.
+        web: What to fetch with. By default, the user's settings are used.
+        whole: Whether to keep all that a page shows, not just its main content.
+        max_chars: The length at which to cut a page, which its `notes` then report.
+            By default it is the limit of 10 million characters that every page has.
+        provider: The id of a provider to use in place of `web.fetchProvider`.
+        continue_on_failure: Whether to skip a URL that fails, and not raise its error.
+            The error is then logged as a warning, and kept in `failures`.
+
+    Raises:
+        TypeError: A URL is not a string, or `web` is not a `Web` or an `AsyncWeb`.
+
+    Attributes:
+        urls: The addresses, as a list.
+        failures: The error of each URL that the latest load has skipped.
+    """
+
+    def __init__(
+        self,
+        urls: str | Iterable[str],
+        *,
+        web: Web | AsyncWeb | None = None,
+        whole: bool = False,
+        max_chars: int | None = None,
+        provider: str | None = None,
+        continue_on_failure: bool = False,
+    ) -> None:
+        self.urls = [urls] if isinstance(urls, str) else list(urls)
+        if not all(isinstance(url, str) for url in self.urls):
+            raise TypeError("urls should be a string, or a list of strings")
+        self.failures: dict[str, WebError] = {}
+        self._async_web, self._background = async_web_and_background(web)
+        self._whole = whole
+        self._max_chars = MAX_TEXT_CHARS if max_chars is None else max_chars
+        self._provider = provider
+        self._continue_on_failure = continue_on_failure
+
+    def lazy_load(self) -> Iterator[Document]:
+        """Load the pages 16 at a time, and no more until those have been taken.
+
+        Yields:
+            A document for each URL, in order.
+
+        Raises:
+            WebError: A setting or an argument is bad. Or, unless failures are skipped,
+                a URL can't be fetched, has a status other than 2xx, needs JavaScript
+                or has no text.
+        """
+        self.failures = {}
+        for urls in self._batches():
+            outcomes = self._background.run(self._fetch(urls))
+            yield from self._documents(urls, outcomes)
+
+    async def alazy_load(self) -> AsyncIterator[Document]:
+        """Do as `lazy_load` does, on the caller's event loop.
+
+        Yields:
+            A document for each URL, in order.
+
+        Raises:
+            WebError: As for `lazy_load`.
+        """
+        self.failures = {}
+        for urls in self._batches():
+            outcomes = await self._fetch(urls)
+            for document in self._documents(urls, outcomes):
+                yield document
+
+    def _batches(self) -> Iterator[list[str]]:
+        for start in range(0, len(self.urls), _PAGES_AT_ONCE):
+            yield self.urls[start : start + _PAGES_AT_ONCE]
+
+    async def _fetch(self, urls: list[str]) -> list[Outcome]:
+        return await self._async_web.fetch_many(
+            urls,
+            offset=0,  # Without this, a fragment would leave out the text before it.
+            max_chars=self._max_chars,
+            whole=self._whole,
+            provider=self._provider,
+        )
+
+    def _documents(
+        self, urls: list[str], outcomes: list[Outcome]
+    ) -> Iterator[Document]:
+        for url, outcome in zip(urls, outcomes, strict=True):
+            page = _refuse_stand_in(outcome)
+            if isinstance(page, WebError):
+                self._fail(url, page)
+            else:
+                yield page_document(page, url)
+
+    def _fail(self, url: str, error: WebError) -> None:
+        """Raise a URL's error, or else report it. Either way, say which URL it was."""
+        name = one_line(url, _MAX_URL_CHARS)
+        if error.code == ErrorCode.WEB_INVALID_URL and "@" in url:
+            name = f"urls[{self.urls.index(url)}]"  # The URL may hold a password.
+        error = error.replace(message=f"Couldn't load {name}: {error.message}")
+        if not self._continue_on_failure:
+            raise error
+        self.failures[url] = error
+        log.warning("%s. %s", error.message, error.hint)
+
+
+def _refuse_stand_in(outcome: Outcome) -> Outcome:
+    """Turn a result that is not the page itself, such as a 404, into an error."""
+    if isinstance(outcome, WebError):
+        return outcome
+    page = outcome
+    error = status_error(page)
+    if error:
+        return error
+    if page.status_code >= HTTPStatus.MULTIPLE_CHOICES:
+        message = f"The server answered HTTP {page.status_code}, and led nowhere"
+        return _page_error(page, message, "Check the address.")
+    for note in page.notes:
+        if note.startswith(NEEDS_JAVASCRIPT):
+            hint = note.removeprefix(f"{NEEDS_JAVASCRIPT}.").strip()
+            return _page_error(page, NEEDS_JAVASCRIPT, hint or "Use another source.")
+    if not page.content.strip():
+        # The notes may give the reason, such as that a PDF is a scan.
+        message = "The page has no text"
+        reasons = [note for note in page.notes if note != f"{message}."]
+        return _page_error(page, message, " ".join([*reasons, "Use another source."]))
+    return page
+
+
+def _page_error(page: WebFetchResult, message: str, hint: str) -> WebError:
+    return WebError(
+        ErrorCode.WEB_PROVIDER_ERROR,
+        message,
+        hint,
+        provider=page.provider,
+        status=page.status_code,
+    )
