@@ -66,9 +66,7 @@ class Internal(WebSearchProvider[InternalSettings]):
         Raises:
             WebError: The search with those providers failed.
         """
-        # A count that nobody asked for is left out, or the seam would make further
-        # requests to reach it.
-        arguments = request.model_dump(exclude_unset=True)
+        arguments = request.model_dump()
         found = await ctx.web.search(**arguments, provider=ctx.settings.via, read=True)
 
         digest = None

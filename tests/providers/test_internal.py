@@ -62,6 +62,12 @@ def test_a_default_search_costs_one_request_to_the_chain(web, chain):
     assert len(chain.requests) == 3
 
 
+def test_a_count_in_the_settings_is_reached_even_if_it_is_the_default(web, chain):
+    web.settings.set("web.maxResults", 10)
+    assert len(web.search("tide").sources) == 10
+    assert len(chain.requests) == 2
+
+
 @pytest.mark.parametrize(
     ("max_results", "sizes"), [(None, [7, 10, 6]), (10, [10, 10, 3]), (20, [20, 3])]
 )

@@ -7,10 +7,18 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from webseam._contract.errors import ErrorCode, WebError, suggest
 from webseam._contract.model import Model
-from webseam._contract.request import WebSearchRequest
 from webseam._contract.signal import AbortSignal
 from webseam._contract.text import one_line
-from webseam._contract.values import Count, Names, Query, complaint
+from webseam._contract.values import (
+    Count,
+    Domains,
+    Language,
+    Names,
+    Query,
+    SafeSearch,
+    TimeRange,
+    complaint,
+)
 
 MAX_QUERIES = 20
 READ_CHARS = 4000
@@ -31,6 +39,7 @@ class SearchOptions(TypedDict, total=False):
     engines: str | Sequence[str] | None
     include_domains: str | Sequence[str] | None
     exclude_domains: str | Sequence[str] | None
+    may_be_short: bool | None  # Only `ctx.web.search` takes this one.
     provider: str | Sequence[str] | None
     mode: str | None
     read: bool | None
@@ -58,9 +67,20 @@ class Arguments(Model):
     signal: AbortSignal | None = None
 
 
-class SearchArguments(Arguments, WebSearchRequest):
-    """The checked arguments of one search."""
+class SearchArguments(Arguments):
+    """The checked arguments of one search. What is None is left to the settings."""
 
+    query: Query
+    max_results: Count | None = None
+    page: Count = 1
+    language: Language | None = None
+    time_range: TimeRange | None = None
+    safe_search: SafeSearch | None = None
+    categories: Names = ()
+    engines: Names = ()
+    include_domains: Domains = ()
+    exclude_domains: Domains = ()
+    may_be_short: bool = False
     mode: str | None = None
     read: bool = False
     max_chars: Count = READ_CHARS

@@ -210,7 +210,11 @@ class InnerWeb(Protocol):
     async def search(
         self, query: str, **options: Unpack[SearchOptions]
     ) -> WebSearchResult:
-        """Search, with the arguments, result and errors of `AsyncWeb.search`."""
+        """Search, with the arguments, result and errors of `AsyncWeb.search`.
+
+        It also takes `may_be_short`, so that every field of a `WebSearchRequest` can be
+        handed on.
+        """
 
     async def fetch(self, url: str, **options: Unpack[FetchOptions]) -> WebFetchResult:
         """Fetch, with the arguments, result and errors of `AsyncWeb.fetch`."""

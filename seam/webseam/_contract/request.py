@@ -1,7 +1,5 @@
 """What a search provider is asked."""
 
-from typing import Any, Self
-
 from webseam._contract.model import Model
 from webseam._contract.values import (
     Count,
@@ -39,6 +37,9 @@ class WebSearchRequest(Model):
         include_domains: The only domains wanted. The seam removes other hits, so a
             provider passes these on only to get better ones.
         exclude_domains: The domains not wanted. The seam removes their hits.
+        may_be_short: True if nobody asked for `max_results`, so that no further
+            request need be made to reach it. This is set only for a provider with
+            `has_exact_pages`, which hands it on to `ctx.web.search`.
     """
 
     query: Query
@@ -51,22 +52,7 @@ class WebSearchRequest(Model):
     engines: Names = ()
     include_domains: Domains = ()
     exclude_domains: Domains = ()
-
-    def replace(self, **changes: Any) -> Self:
-        """Make a copy with some fields changed. The fields that were unset stay so.
-
-        Args:
-            **changes: The new values, by field name.
-
-        Returns:
-            The copy, which was checked like any new instance.
-
-        Raises:
-            pydantic.ValidationError: A new value doesn't fit its field.
-        """
-        checked = super().replace(**changes)
-        update = {name: getattr(checked, name) for name in changes}
-        return self.model_copy(update=update)
+    may_be_short: bool = False
 
     @property
     def filters(self) -> list[str]:

@@ -18,7 +18,7 @@ from webseam._fetch.record import FetchRecording
 from webseam._http.redirects import MAX_REDIRECTS, too_many_redirects
 from webseam._routing.scope import CallScope
 from webseam._routing.select import select_fetch
-from webseam._settings.snapshot import ConfiguredProvider
+from webseam._settings.configured import ConfiguredProvider
 from webseam.pages import Document
 
 FetchProvider = ConfiguredProvider[AnyFetchProvider]

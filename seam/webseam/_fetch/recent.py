@@ -12,7 +12,7 @@ from webseam._contract.forks import cached_property
 from webseam._contract.policy import DomainRules
 from webseam._contract.provider import AnyFetchProvider
 from webseam._routing.scope import CallScope
-from webseam._settings.snapshot import ConfiguredProvider
+from webseam._settings.configured import ConfiguredProvider
 from webseam.pages import MAX_TEXT_CHARS, Document
 
 _KEEP_SECONDS = 600

@@ -6,7 +6,7 @@ from webseam._contract.errors import ErrorCode, WebError
 from webseam._contract.provider import AnyProvider
 from webseam._contract.text import one_line, redact
 from webseam._http.failures import request_failed
-from webseam._settings.snapshot import ConfiguredProvider
+from webseam._settings.configured import ConfiguredProvider
 
 
 def as_web_error(

@@ -7,7 +7,7 @@ from webseam._contract.errors import ErrorCode, WebError
 from webseam._contract.provider import AnyProvider
 from webseam._limits.gate import Busy
 from webseam._routing.select import PlannedProvider
-from webseam._settings.snapshot import ConfiguredProvider
+from webseam._settings.configured import ConfiguredProvider
 
 _FAILURES_BEFORE_COOL_DOWN = 3
 _BAD_REQUEST_STATUSES = (400, 413, 414, 422)

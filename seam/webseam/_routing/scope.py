@@ -22,7 +22,8 @@ from webseam._http.send import USER_AGENT, Sender
 from webseam._routing.errors import aborted
 from webseam._routing.fallback import Fallback, PlannedT
 from webseam._routing.resources import LoopResources, WebResources
-from webseam._settings.snapshot import ConfiguredProvider, Snapshot
+from webseam._settings.configured import ConfiguredProvider
+from webseam._settings.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

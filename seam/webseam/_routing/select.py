@@ -1,4 +1,4 @@
-"""Which providers get a request, in which order, and exactly what each is asked.
+"""Which providers get a request, and in which order.
 
 Nothing here does any I/O.
 """
@@ -12,10 +12,12 @@ from webseam._contract.attempts import Attempt
 from webseam._contract.errors import ErrorCode, WebError, suggest
 from webseam._contract.provider import AnyFetchProvider, AnyProvider, AnySearchProvider
 from webseam._contract.ranker import AnyRanker
-from webseam._contract.request import MAX_RESULTS, WebSearchRequest
+from webseam._contract.request import WebSearchRequest
 from webseam._contract.sections import WebSettings
 from webseam._contract.text import one_line
-from webseam._settings.snapshot import ConfiguredProvider, Snapshot
+from webseam._routing.request import describe_filters, request_for
+from webseam._settings.configured import ConfiguredProvider
+from webseam._settings.snapshot import Snapshot
 
 ProviderT_co = TypeVar("ProviderT_co", bound=AnyProvider, covariant=True)
 
@@ -67,7 +69,7 @@ def select(
         configured = _find(
             snapshot, "search provider", snapshot.search_providers, provider_id
         )
-        request = _request_for(configured, snapshot.web_settings, arguments)
+        request = request_for(configured, snapshot, arguments)
         skip_reason = _why_unavailable(configured, callers)
         if skip_reason is None:
             skip_reason = _why_unsupported(configured, request)
@@ -246,58 +248,3 @@ def _require_one_usable(plan: Sequence[PlannedProvider[AnyProvider]]) -> None:
         for planned, reason in zip(plan, reasons, strict=True)
     )
     raise reported[0].replace(message=message, attempts=attempts)
-
-
-def _request_for(
-    configured: ConfiguredProvider[AnySearchProvider],
-    settings: WebSettings,
-    arguments: SearchArguments,
-) -> WebSearchRequest:
-    """Take each filter from the call, or else from `web`, or else from the section."""
-    section = dict(configured.settings)
-    language = arguments.language or settings.language or section.get("language")
-    time_range = (
-        arguments.time_range or settings.time_range or section.get("time_range")
-    )
-    safe_search = (
-        arguments.safe_search or settings.safe_search or section.get("safe_search")
-    )
-
-    # Engines and categories are one choice, since a service would search their union.
-    engines = arguments.engines
-    categories = arguments.categories
-    if not engines and not categories:
-        engines = section.get("engines") or ()
-        categories = section.get("categories") or ()
-
-    count = min(result_limit(settings, arguments), configured.provider.most_results)
-    return WebSearchRequest(
-        query=arguments.query,
-        max_results=count,
-        page=arguments.page,
-        language=None if language == "auto" else language,
-        time_range=time_range,
-        safe_search=safe_search,
-        categories=categories,
-        engines=engines,
-        include_domains=arguments.include_domains,
-        exclude_domains=arguments.exclude_domains,
-    )
-
-
-def result_limit(settings: WebSettings, arguments: SearchArguments) -> int:
-    """Work out how many hits a call returns at most."""
-    if "max_results" in arguments.model_fields_set:
-        return min(arguments.max_results, MAX_RESULTS)
-    return settings.max_results
-
-
-def describe_filters(request: WebSearchRequest, names: Sequence[str]) -> str:
-    """Write some of a request's filters for a message, as in `language=de, page=2`."""
-    descriptions = []
-    for name in names:
-        value = getattr(request, name)
-        if isinstance(value, tuple):
-            value = ",".join(value)
-        descriptions.append(one_line(f"{name}={value}", 100))
-    return ", ".join(descriptions)

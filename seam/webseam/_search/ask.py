@@ -13,7 +13,7 @@ from webseam._limits.gate import Busy, LimitReached, Limits
 from webseam._routing.scope import CallScope
 from webseam._search.cache import read_cache, write_cache
 from webseam._search.sharing import SearchesInFlight
-from webseam._settings.snapshot import ConfiguredProvider
+from webseam._settings.configured import ConfiguredProvider
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,12 @@ from cachetools import TLRUCache
 from webseam._contract.arguments import SearchArguments
 from webseam._contract.errors import ErrorCode, WebError
 from webseam._contract.results import EngineTiming, SearchDetails, WebSearchResult
-from webseam._contract.sections import WebSettings
 from webseam._contract.text import one_line
 from webseam._routing.errors import as_web_error
-from webseam._routing.select import result_limit
+from webseam._routing.request import page_may_be_short, result_limit
 from webseam._search.ask import ProviderSearch, ask
 from webseam._search.listing import Listing
+from webseam._settings.snapshot import Snapshot
 
 MAX_HITS = 300
 MAX_PROVIDER_PAGES = 30
@@ -48,9 +48,9 @@ class WantedPage:
     fills_first_page: bool
 
     @classmethod
-    def of(cls, settings: WebSettings, arguments: SearchArguments) -> "WantedPage":
+    def of(cls, snapshot: Snapshot, arguments: SearchArguments) -> "WantedPage":
         """Work out which page a call wants, and refuse one that lies too deep."""
-        size = result_limit(settings, arguments)
+        size = result_limit(snapshot.web_settings, arguments)
         if (arguments.page - 1) * size >= MAX_HITS:
             raise WebError(
                 ErrorCode.WEB_REQUEST_INVALID,
@@ -58,8 +58,8 @@ class WantedPage:
                 "which is as deep as a search goes",
                 "Narrow the query instead.",
             )
-        given = arguments.model_fields_set | settings.model_fields_set
-        return cls(arguments.page, size, fills_first_page="max_results" in given)
+        may_be_short = page_may_be_short(snapshot, arguments)
+        return cls(arguments.page, size, fills_first_page=not may_be_short)
 
     def hits_needed(self, number: int) -> int:
         """Count the hits to read for one page of this walk, before any are cut."""

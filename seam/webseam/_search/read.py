@@ -16,7 +16,7 @@ from webseam._routing.health import Health
 from webseam._routing.scope import CallScope
 from webseam._routing.select import PlannedProvider
 from webseam._search.page_switch import PAGES_ARE_OFF, may_read_pages
-from webseam._settings.snapshot import ConfiguredProvider
+from webseam._settings.configured import ConfiguredProvider
 
 # The rest of the time is for ranking, and for a provider that goes on to summarize.
 _SHARE_FOR_DOWNLOADS = 0.8

@@ -11,7 +11,7 @@ from webseam._contract.arguments import (
     check_arguments,
 )
 from webseam._contract.errors import ErrorCode, WebError
-from webseam._contract.request import MAX_RESULTS, WebSearchRequest
+from webseam._contract.request import MAX_RESULTS
 from webseam._contract.results import WebSearchResult
 from webseam._contract.text import one_line
 from webseam._routing.fallback import Fallback, Try
@@ -30,7 +30,7 @@ async def search(
 ) -> WebSearchResult:
     """Search with the first provider of the chain that answers."""
     arguments = check_arguments(SearchArguments, {**options, "query": query})
-    wanted = WantedPage.of(scope.settings, arguments)
+    wanted = WantedPage.of(scope.snapshot, arguments)
     plan = select(scope.snapshot, arguments, scope.callers)
     fallback = scope.fallback(plan)
 
@@ -61,7 +61,7 @@ async def search_many(
             fallbacks[arguments.query] = scope.fallback(plan)
     if not fallbacks:
         raise next(iter(failures.values()))
-    wanted = WantedPage.of(scope.settings, arguments)
+    wanted = WantedPage.of(scope.snapshot, arguments)
 
     first_query = next(iter(fallbacks))
     async with scope.abortable(arguments.signal, fallbacks[first_query]):
@@ -96,7 +96,7 @@ async def _ask_in_turn(
 ) -> WebSearchResult:
     """Ask each provider of a plan for the wanted page, until one answers."""
     for this_try in fallback.tries():
-        provider_search = _provider_search(scope, this_try, wanted)
+        provider_search = _provider_search(scope, this_try)
         async with fallback.running(this_try):
             if provider_search.configured.provider.has_exact_pages:
                 page = await _ask_for_exact_page(provider_search, wanted)
@@ -130,7 +130,7 @@ async def _list_in_turn(
 ) -> _QueryHits | WebError:
     """Ask each provider of a plan for the hits up to the wanted page's end."""
     for this_try in fallback.tries():
-        walk = Walk(_provider_search(scope, this_try, wanted), wanted)
+        walk = Walk(_provider_search(scope, this_try), wanted)
         async with fallback.running(this_try):
             await walk.read_to_page_end()
             result = walk.result(has_unshown_hits=False)
@@ -139,16 +139,9 @@ async def _list_in_turn(
     return fallback.failure()
 
 
-def _provider_search(
-    scope: CallScope, this_try: Try[PlannedSearch], wanted: WantedPage
-) -> ProviderSearch:
-    configured = this_try.planned.configured
-    request = this_try.planned.request
-    if configured.provider.has_exact_pages and not wanted.fills_first_page:
-        # Marked as unset, the default count isn't handed on to `ctx.web` as a demand.
-        fields_set = request.model_fields_set - {"max_results"}
-        request = WebSearchRequest.model_construct(fields_set, **dict(request))
-    return ProviderSearch(scope, configured, request, this_try.deadline)
+def _provider_search(scope: CallScope, this_try: Try[PlannedSearch]) -> ProviderSearch:
+    planned = this_try.planned
+    return ProviderSearch(scope, planned.configured, planned.request, this_try.deadline)
 
 
 def _finish(
@@ -167,7 +160,7 @@ def _finish(
     most = MAX_RESULTS
     if "page" not in answered.provider.filters:
         most = min(most, answered.provider.most_results)
-    if most < max(arguments.max_results, wanted.size):
+    if most < (arguments.max_results or wanted.size):
         notes.append(f"A search by {answered.id} gives at most {most} results.")
     return tidy(result, scope.settings.snippet_chars, notes)
 

@@ -8,7 +8,8 @@ from pydantic import JsonValue
 from webseam._contract.results import WebSearchResult, WebSearchSource
 from webseam._contract.text import list_of_names, one_line
 from webseam._routing.fallback import Fallback
-from webseam._routing.select import PlannedSearch, describe_filters
+from webseam._routing.request import describe_filters
+from webseam._routing.select import PlannedSearch
 
 _TITLE_CHARS = 300
 _DOI_CHARS = 200

@@ -9,7 +9,8 @@ from webseam import WebError
 from webseam._contract.arguments import SearchArguments
 from webseam._contract.provider import AnyProvider
 from webseam._routing.select import PlannedProvider, select, select_fetch, select_ranker
-from webseam._settings.snapshot import ConfiguredProvider, Snapshot
+from webseam._settings.configured import ConfiguredProvider
+from webseam._settings.snapshot import Snapshot
 from webseam.cli._base import Command, Session, json_option, pass_session
 from webseam.cli._output import note, print_json, print_table
 

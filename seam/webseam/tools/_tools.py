@@ -265,7 +265,7 @@ def _asked_page(
     return AskedPage(
         number=options.get("page", 1),
         size=options.get("max_results", settings.max_results),
-        size_was_given="max_results" in {*options, *settings.model_fields_set},
+        size_was_given="max_results" in options or snapshot.gives_max_results,
         largest_size=settings.tools.max_results,
         provider_has_pages=provider is not None and "page" in provider.provider.filters,
     )
