@@ -214,6 +214,13 @@ def test_the_other_fields_of_a_hit_are_safe_and_bounded(shaped):
     assert shown.extra == {"length": "3:02", "leftOut": 1}
 
 
+def test_changing_the_extra_of_a_result_changes_no_other_result(make_web):
+    source = WebSearchSource(url="https://a.example/", extra={"tags": ["tide"]})
+    web = make_web(plugins=[FakeProvider([source])])
+    web.search("x").sources[0].extra["tags"].append("mine")
+    assert web.search("x").sources[0].extra == {"tags": ["tide"]}
+
+
 def test_engines_are_listed_by_the_provider_that_would_be_asked_first(make_web):
     class Metasearch(FakeProvider):
         async def engines(self, ctx):

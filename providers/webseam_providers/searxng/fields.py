@@ -7,10 +7,10 @@ from pydantic import BeforeValidator
 
 def read_text(value: object) -> str | None:
     """Return text or a number as text, and None for a blank or any other value."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        return None
-    text = str(value)
-    return text if text.strip() else None
+    if isinstance(value, str):
+        return value if value.strip() else None
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return str(value) if is_number else None
 
 
 def read_texts(value: object) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import urljoin
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
 
 from webseam import WebSearchSource, Wire
@@ -24,8 +24,9 @@ _INTERNAL_KEYS = {
     "strip_new_lines",
     "strip_whitespace",
 }
-# SearXNG fills in every field of a kind. `<guess>` is an unknown programming language.
-_BLANK_VALUES: tuple[object, ...] = (None, "", [], {}, "<guess>")
+# SearXNG fills in every field of a kind.
+_BLANK_VALUES: tuple[object, ...] = (None, "", [], {})
+_UNKNOWN_CODE_LANGUAGE = "<guess>"
 
 
 class SearXNGHit(Wire):
@@ -48,6 +49,21 @@ class SearXNGHit(Wire):
     authors: Texts = ()
     doi: Text = None
     pdf_url: Text = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_telling_fields(cls, entry: object) -> object:
+        """Drop the fields that say nothing about the hit, which are most of them."""
+        if not isinstance(entry, dict):
+            return entry
+        fields = {
+            name: value
+            for name, value in entry.items()
+            if name not in _INTERNAL_KEYS and value not in _BLANK_VALUES
+        }
+        if fields.get("code_language") == _UNKNOWN_CODE_LANGUAGE:
+            del fields["code_language"]
+        return fields
 
     @property
     def found_by(self) -> tuple[str, ...]:
@@ -102,12 +118,8 @@ class SearXNGHit(Wire):
 
     @property
     def _other_fields(self) -> dict[str, Any]:
-        """The fields of its own kind that say something, such as a video's length."""
-        return {
-            name: value
-            for name, value in (self.model_extra or {}).items()
-            if name not in _INTERNAL_KEYS and value not in _BLANK_VALUES
-        }
+        """The fields of its own kind, such as a video's length."""
+        return self.model_extra or {}
 
     def _summarize(self) -> str:
         """Make a snippet for the kinds of hit that keep their text elsewhere."""

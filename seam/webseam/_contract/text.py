@@ -40,8 +40,9 @@ def one_line(text: str, limit: int) -> str:
         Its visible characters, with single spaces between the words. A longer text is
         cut at a word, and ends in "…".
     """
-    words = [visible(word) for word in text.split()]
-    line = " ".join(word for word in words if word)
+    # Some invisible characters part words, so they must become spaces first.
+    spaced = " ".join(text.split())
+    line = " ".join(visible(spaced).split())
     if len(line) <= limit:
         return line
 

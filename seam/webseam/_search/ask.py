@@ -1,9 +1,10 @@
 """Asking one provider: from the cache, or with others, and within its limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from webseam._contract.errors import ErrorCode
+from webseam._contract.forks import cached_property
 from webseam._contract.provider import AnySearchProvider
 from webseam._contract.request import WebSearchRequest
 from webseam._contract.results import WebSearchResult
@@ -25,11 +26,17 @@ class ProviderSearch:
     request: WebSearchRequest
     deadline: float
 
-    @property
+    @cached_property
     def key(self) -> str:
         """A digest of all that the answer depends on: the settings and the request."""
         text = self.configured.fingerprint + self.request.model_dump_json()
         return sha256(text.encode()).hexdigest()
+
+    def for_page(self, number: int) -> "ProviderSearch":
+        """Make the same search for another of the provider's pages."""
+        if number == self.request.page:
+            return self
+        return replace(self, request=self.request.replace(page=number))
 
 
 async def ask(search: ProviderSearch) -> WebSearchResult:

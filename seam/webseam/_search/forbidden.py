@@ -1,6 +1,6 @@
-"""Keeping forbidden domains out of all that a provider gives beside a hit's `url`."""
+"""Keeping forbidden domains out of all that a provider gives."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from webseam._contract.policy import DomainRules
 from webseam._contract.results import WebSearchResult, WebSearchSource
@@ -8,12 +8,22 @@ from webseam._contract.results import WebSearchResult, WebSearchSource
 OTHER_LINK_FIELDS = ("image_url", "thumbnail_url", "pdf_url")
 
 
-def without_forbidden_links(
+def permitted_sources(
+    sources: Iterable[WebSearchSource], rules: DomainRules
+) -> list[WebSearchSource]:
+    """Keep the hits on permitted domains, without their links to forbidden ones."""
+    if not rules.are_set:
+        return list(sources)
+    return [
+        _without_forbidden_links(source, rules)
+        for source in sources
+        if rules.permits(source.url)
+    ]
+
+
+def _without_forbidden_links(
     source: WebSearchSource, rules: DomainRules
 ) -> WebSearchSource:
-    """Remove the links of a permitted hit that lead to forbidden domains."""
-    if not rules.are_set:
-        return source
     changes: dict[str, object] = {
         name: None
         for name in OTHER_LINK_FIELDS

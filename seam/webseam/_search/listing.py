@@ -10,8 +10,8 @@ from webseam._contract.results import WebSearchResult, WebSearchSource
 from webseam._contract.text import one_line, safe_url
 from webseam._search.forbidden import (
     OTHER_LINK_FIELDS,
+    permitted_sources,
     without_forbidden_answers,
-    without_forbidden_links,
 )
 
 # Pages overlap, so one may hold nothing new. After this many in a row, the provider is
@@ -56,13 +56,10 @@ class Listing:
         """Add the provider's next page."""
         new: dict[HitKey, WebSearchSource] = {}
         for source in _with_safe_links(answer.sources):
-            if hit_key(source) not in self.seen:
-                new.setdefault(hit_key(source), source)
-        permitted = [
-            without_forbidden_links(source, self.rules)
-            for source in new.values()
-            if self.rules.permits(source.url)
-        ]
+            key = hit_key(source)
+            if key not in self.seen:
+                new.setdefault(key, source)
+        permitted = permitted_sources(new.values(), self.rules)
         hits = (*self.hits, *filter(self._passes_domain_filter, permitted))
         only_repeats = bool(answer.sources) and not new
         return replace(
@@ -133,10 +130,18 @@ class Listing:
 def _with_safe_links(sources: Iterable[WebSearchSource]) -> Iterable[WebSearchSource]:
     """Drop the links that aren't safe to show, and the hits that are left with none."""
     for source in sources:
-        links = {
-            name: safe_url(getattr(source, name))
-            for name in ("url", *OTHER_LINK_FIELDS)
-            if getattr(source, name) is not None
-        }
-        if links["url"]:
-            yield source.model_copy(update=links)
+        changes = _changes_to_links(source)
+        safe_source = source.model_copy(update=changes) if changes else source
+        if safe_source.url:
+            yield safe_source
+
+
+def _changes_to_links(source: WebSearchSource) -> dict[str, str | None]:
+    """Give the safe spelling of each link that needs one, or None if it has none."""
+    changes = {}
+    for name in ("url", *OTHER_LINK_FIELDS):
+        link = getattr(source, name)
+        safe_link = None if link is None else safe_url(link)
+        if safe_link != link:
+            changes[name] = safe_link
+    return changes

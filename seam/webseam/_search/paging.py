@@ -9,14 +9,19 @@ another process reads it again.
 import asyncio
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from cachetools import TLRUCache
 
 from webseam._contract.arguments import SearchArguments
 from webseam._contract.errors import ErrorCode, WebError
-from webseam._contract.results import EngineTiming, SearchDetails, WebSearchResult
+from webseam._contract.results import (
+    EngineTiming,
+    SearchDetails,
+    WebSearchResult,
+    WebSearchSource,
+)
 from webseam._contract.text import one_line
 from webseam._routing.errors import as_web_error
 from webseam._routing.request import page_may_be_short, result_limit
@@ -125,7 +130,7 @@ class Walk:
     """
 
     def __init__(self, search: ProviderSearch, wanted: WantedPage) -> None:
-        self._search = replace(search, request=search.request.replace(page=1))
+        self._search = search.for_page(1)
         self._provider = search.configured.provider
         self._recent_walks = search.scope.web_resources.keep(_RecentWalks)
         rules = search.scope.domain_rules
@@ -155,8 +160,7 @@ class Walk:
             self._page_ends[self.wanted.number] = end
         finally:
             self._remember()  # After a failure too, so that a retry goes on from here.
-        result = self.result(has_unshown_hits=len(self.listing.hits) > end)
-        return result.replace(sources=hits)
+        return self.result(hits, has_unshown_hits=len(self.listing.hits) > end)
 
     async def read_to_page_end(self) -> None:
         """Read as far as the wanted page would reach if all earlier ones were full."""
@@ -175,12 +179,14 @@ class Walk:
         """
         while len(self.listing.hits) < count and self._can_go_on():
             if len(self.listing.hits) <= already_shown:
-                await self._read_next_page(self._search.deadline)
+                await self._read_next_page(self._search)
             elif not await self._try_next_page():
                 break
 
-    def result(self, *, has_unshown_hits: bool) -> WebSearchResult:
-        """Describe the wanted page, all but its hits."""
+    def result(
+        self, hits: Sequence[WebSearchSource], *, has_unshown_hits: bool
+    ) -> WebSearchResult:
+        """Make the wanted page out of its hits and what the provider said beside."""
         notes = [*self.listing.notes, *self._notes]
         has_more = True if has_unshown_hits else self._provider_has_more()
         next_page = None
@@ -204,6 +210,7 @@ class Walk:
             engine_timings=self._timings,
         )
         return WebSearchResult(
+            sources=hits,
             content=first.content if is_first else None,
             truncated=bool(has_more or next_page or first.truncated),
             total_before_limit=len(self.listing.hits),
@@ -245,13 +252,12 @@ class Walk:
             return False
         if pages_read >= MAX_PROVIDER_PAGES:
             return False
-        request = self._search.request.replace(page=pages_read + 1)
+        request = self._search.for_page(pages_read + 1).request
         settings = self._search.configured.settings
         return not self._provider.unsupported(request, settings)
 
-    async def _read_next_page(self, deadline: float) -> None:
-        request = self._search.request.replace(page=len(self.listing.answers) + 1)
-        answer = await ask(replace(self._search, request=request, deadline=deadline))
+    async def _read_next_page(self, search: ProviderSearch) -> None:
+        answer = await ask(search.for_page(len(self.listing.answers) + 1))
         self.listing = self.listing.with_page(answer)
         self._timings += answer.details.engine_timings
 
@@ -262,7 +268,7 @@ class Walk:
         deadline = (now + self._search.deadline) / 2
         try:
             async with asyncio.timeout_at(deadline):
-                await self._read_next_page(deadline)
+                await self._read_next_page(replace(self._search, deadline=deadline))
         except TimeoutError:
             reason = "it took too long"
         except Exception as error:

@@ -133,7 +133,7 @@ async def _list_in_turn(
         walk = Walk(_provider_search(scope, this_try), wanted)
         async with fallback.running(this_try):
             await walk.read_to_page_end()
-            result = walk.result(has_unshown_hits=False)
+            result = walk.result(hits=(), has_unshown_hits=False)
         if not this_try.error:
             return _QueryHits(credit(result, fallback), walk.listing)
     return fallback.failure()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from copy import deepcopy
 
 from pydantic import JsonValue
 
@@ -36,27 +37,36 @@ def tidy(
 
 
 def _tidy_source(source: WebSearchSource, snippet_chars: int) -> WebSearchSource:
-    return source.replace(
-        title=one_line(source.title or "", _TITLE_CHARS) or None,
-        snippet=one_line(source.snippet or "", snippet_chars) or None,
-        authors=list_of_names(source.authors or ()),
-        doi=one_line(source.doi, _DOI_CHARS) if source.doi else None,
-        extra=_within_size(source.extra) if source.extra else None,
-    )
+    # Other callers may get the same hit, and each is free to change its own `extra`.
+    extra = deepcopy(_within_size(source.extra)) if source.extra else None
+    tidied = {
+        "title": one_line(source.title or "", _TITLE_CHARS) or None,
+        "snippet": one_line(source.snippet or "", snippet_chars) or None,
+        "authors": list_of_names(source.authors) if source.authors else None,
+        "doi": one_line(source.doi, _DOI_CHARS) if source.doi else None,
+        "extra": extra,
+    }
+    return source.model_copy(update=tidied)
 
 
 def _within_size(extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
     """Keep the values that fit, and count the others under the key `leftOut`."""
+    if _json_chars(extra) <= _EXTRA_CHARS:
+        return extra
+
     kept: dict[str, JsonValue] = {}
     room = _EXTRA_CHARS
     for name, value in extra.items():
-        size = len(json.dumps({name: value}, ensure_ascii=False))
+        size = _json_chars({name: value})
         if size <= room:
             kept[name] = value
             room -= size
-    if len(kept) < len(extra):
-        kept["leftOut"] = len(extra) - len(kept)
+    kept["leftOut"] = len(extra) - len(kept)
     return kept
+
+
+def _json_chars(values: dict[str, JsonValue]) -> int:
+    return len(json.dumps(values, ensure_ascii=False))
 
 
 def _notes_on_fallback(fallback: Fallback[PlannedSearch]) -> list[str]:

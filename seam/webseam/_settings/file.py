@@ -15,6 +15,7 @@ from webseam._contract.errors import WebError
 from webseam._settings.entries import invalid
 
 _MAX_BYTES = 1_000_000
+_FIRST_READ_BYTES = 32_000
 _SECONDS_BETWEEN_READS = 0.025
 _READS_TO_CONFIRM_AN_EDIT = 1
 _READS_TO_CONFIRM_A_LOSS = 16
@@ -57,7 +58,10 @@ def read(path: Path) -> bytes | None:
             hint = "Settings are read on every call: save them in a file."
             raise invalid(path, "not a regular file", hint)
         with path.open("rb") as stream:
-            data = stream.read(_MAX_BYTES + 1)
+            # A read allocates all that it asks for, and every call reads this file.
+            data = stream.read(_FIRST_READ_BYTES)
+            if len(data) == _FIRST_READ_BYTES:
+                data += stream.read(_MAX_BYTES)
     except FileNotFoundError:
         return None
     except OSError as error:
