@@ -17,6 +17,16 @@ def installed(hook: str | None = None) -> list[EntryPoint]:
     return [entry for entry in entries if _only_hook(entry) in (None, hook)]
 
 
+def with_packages(entries: list[EntryPoint]) -> list[tuple[EntryPoint, str]]:
+    """Pair each entry point with the name of the package that declares it."""
+    # Asking for a name parses all of a package's metadata, so each is asked once.
+    packages = {entry.dist for entry in entries}
+    names = {package: package.name for package in packages if package}
+    return [
+        (entry, names[entry.dist] if entry.dist else entry.module) for entry in entries
+    ]
+
+
 def load(entry: EntryPoint) -> object:
     """Import a plugin and return it. For a class, return a new instance."""
     if _only_hook(entry):

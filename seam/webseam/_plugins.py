@@ -15,7 +15,7 @@ from webseam._contract.formats import DocumentFormat
 from webseam._contract.provider import AnyProvider, Provider
 from webseam._contract.results import WebSearchSource
 from webseam._contract.sections import ProviderSettings
-from webseam._entry_points import installed, load
+from webseam._entry_points import installed, load, with_packages
 from webseam._observers import Observers
 
 _HOST_PROGRAM = "(this program)"
@@ -74,8 +74,8 @@ class Plugins:
         self._manager = pluggy.PluginManager("webseam")
         self._manager.add_hookspecs(hooks)
 
-        for entry_point in installed():
-            self._add_installed(entry_point)
+        for entry_point, package in with_packages(installed()):
+            self._add_installed(entry_point, package)
         for plugin in from_host:
             self._add_from_host(plugin)
         offers = self._manager.hook.webseam_document_formats()
@@ -122,9 +122,8 @@ class Plugins:
             callers[name] = self._manager.subset_hook_caller("webseam_doctor", others)
         return callers
 
-    def _add_installed(self, entry_point: EntryPoint) -> None:
+    def _add_installed(self, entry_point: EntryPoint, package: str) -> None:
         """Load an installed plugin. If that fails, it harms no other."""
-        package = entry_point.dist.name if entry_point.dist else entry_point.module
         try:
             providers = self._add_hooks(load(entry_point))
         except (Exception, SystemExit) as error:

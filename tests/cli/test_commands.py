@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -207,4 +208,19 @@ def test_help_lists_plugins_commands_without_loading_them_or_the_http_stack():
         "rich",
         "lxml",
         "webseam_providers.searxng.compose",
+    }
+
+
+def test_a_search_does_not_load_the_code_for_pages_models_or_the_doctor(server):
+    server.response = hits("https://a.example/")
+    command = [sys.executable, "-v", "-m", "webseam", "search", "x"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "https://a.example/" in done.stdout
+    imported = set(re.findall(r"^import '([\w.]+)'", done.stderr, re.MULTILINE))
+    assert "webseam._search.search" in imported
+    assert not imported & {
+        "lxml",
+        "webseam._fetch",
+        "webseam._web.doctor",
+        "webseam.tools._tools",
     }

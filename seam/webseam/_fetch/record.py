@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import Self
 
 from webseam._contract.attempts import Attempt
-from webseam._contract.errors import ErrorCode, WebError
+from webseam._contract.errors import WebError
 from webseam._contract.records import FetchRecord, FetchVia
 from webseam._contract.results import WebFetchResult
 from webseam._contract.sections import WebSettings
@@ -16,6 +16,7 @@ from webseam._contract.values import MAX_QUERY_CHARS
 from webseam._fetch.recent import Page
 from webseam._http.target import fetchable
 from webseam._observers import Observers
+from webseam._routing.errors import code_of
 from webseam._routing.scope import CallScope
 
 _MAX_RECORDED_URL_CHARS = 2000
@@ -115,15 +116,6 @@ class FetchRecording:
             final_url=final_url,
             status_code=status_code,
         )
-
-
-def code_of(error: BaseException | None) -> str | None:
-    """Give the code under which the end of a call is recorded."""
-    if error is None:
-        return None
-    if isinstance(error, WebError):
-        return error.code
-    return ErrorCode.WEB_ABORTED  # The caller's task was cancelled.
 
 
 def _as_text(url: object) -> str:

@@ -1,4 +1,4 @@
-"""The errors that the fallback loop makes."""
+"""The errors that the fallback loop makes, and the code that a call ends with."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,15 @@ def as_web_error(
         # A credential that was held back is the likely cause.
         hint = " ".join([*configured.section.dropped, hint])
     return error.replace(provider=configured.id, message=message, hint=hint)
+
+
+def code_of(error: BaseException | None) -> str | None:
+    """Give the code under which the end of a call is recorded."""
+    if error is None:
+        return None
+    if isinstance(error, WebError):
+        return error.code
+    return ErrorCode.WEB_ABORTED  # The caller's task was cancelled.
 
 
 def _provider_bug(

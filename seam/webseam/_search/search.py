@@ -21,7 +21,6 @@ from webseam._search.ask import ProviderSearch, ask
 from webseam._search.fuse import fuse
 from webseam._search.listing import Listing
 from webseam._search.paging import Walk, WantedPage
-from webseam._search.read import read_top_pages
 from webseam._search.shape import credit, tidy
 
 
@@ -38,9 +37,7 @@ async def search(
         result = await _ask_in_turn(scope, fallback, wanted)
         result = _finish(scope, result, arguments, wanted)
         if arguments.read:
-            result = await read_top_pages(
-                scope, result, arguments.query, arguments.max_chars
-            )
+            result = await _read(scope, result, arguments.query, arguments.max_chars)
     return result
 
 
@@ -85,9 +82,7 @@ async def search_many(
         result = _finish(scope, result, arguments, wanted)
         if arguments.read:
             all_queries = " ".join(fallbacks)
-            result = await read_top_pages(
-                scope, result, all_queries, arguments.max_chars
-            )
+            result = await _read(scope, result, all_queries, arguments.max_chars)
     return result
 
 
@@ -163,6 +158,15 @@ def _finish(
     if most < (arguments.max_results or wanted.size):
         notes.append(f"A search by {answered.id} gives at most {most} results.")
     return tidy(result, scope.settings.snippet_chars, notes)
+
+
+async def _read(
+    scope: CallScope, result: WebSearchResult, query: str, max_chars: int
+) -> WebSearchResult:
+    # Imported here, so that a plain search starts without the code for pages.
+    from webseam._search.read import read_top_pages
+
+    return await read_top_pages(scope, result, query, max_chars)
 
 
 def _check_queries(queries: object) -> None:

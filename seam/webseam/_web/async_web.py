@@ -1,4 +1,8 @@
-"""`AsyncWeb`, where every call begins."""
+"""`AsyncWeb`, where every call begins.
+
+Most runs of the command line only search. So that they start sooner, the code for
+fetching, ranking and the doctor is imported by the methods that need it.
+"""
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
@@ -13,17 +17,12 @@ from webseam._contract.provider import AnyProvider
 from webseam._contract.ranker import Scores
 from webseam._contract.results import Finding, WebFetchResult, WebSearchResult
 from webseam._contract.signal import AbortSignal
-from webseam._fetch.fetch import fetch
-from webseam._fetch.many import fetch_many
-from webseam._fetch.rank import rank
-from webseam._fetch.record import FetchRecording
 from webseam._plugins import Plugins
 from webseam._routing.resources import WebResources
 from webseam._routing.scope import CallScope
 from webseam._search.engines import list_engines
 from webseam._search.search import search, search_many
 from webseam._settings.live import Settings, SettingsFile, Tree
-from webseam._web.doctor import broken, examine
 from webseam._web.inner import ProvidersWeb
 from webseam._web.record import SearchRecording, last_good
 
@@ -226,6 +225,9 @@ class AsyncWeb:
                 a kind that can't be read, a bot challenge or a login stands in its
                 place, the download failed or took too long, or the signal was aborted.
         """
+        from webseam._fetch.fetch import fetch
+        from webseam._fetch.record import FetchRecording
+
         options = FetchOptions(
             query=query,
             offset=offset,
@@ -275,6 +277,8 @@ class AsyncWeb:
             WebError: A setting is bad, or an argument other than one of the URLs, or
                 the signal was aborted.
         """
+        from webseam._fetch.many import fetch_many
+
         options = FetchOptions(
             query=query,
             offset=offset,
@@ -301,6 +305,8 @@ class AsyncWeb:
         Raises:
             WebError: An argument or a setting is bad, or there is no such ranker.
         """
+        from webseam._fetch.rank import rank
+
         scope = await self._begin_call()
         return await rank(scope, query, texts)
 
@@ -331,6 +337,8 @@ class AsyncWeb:
         Returns:
             What was found, each with its fix. A fault is a finding, never an error.
         """
+        from webseam._web.doctor import broken, examine
+
         try:
             scope = await self._begin_call()
         except WebError as error:

@@ -8,7 +8,6 @@ from webseam._contract.context import RawPage
 from webseam._contract.engines import EngineList
 from webseam._contract.errors import ErrorCode, WebError
 from webseam._contract.results import WebFetchResult, WebSearchResult, WebSearchSource
-from webseam._fetch.fetch import fetch
 from webseam._routing.scope import CallScope
 from webseam._search.engines import list_engines
 from webseam._search.page_switch import PAGES_ARE_OFF, may_read_pages
@@ -32,6 +31,8 @@ class ProvidersWeb:
 
     async def fetch(self, url: str, **options: Unpack[FetchOptions]) -> WebFetchResult:
         """Fetch within the outer call."""
+        from webseam._fetch.fetch import fetch  # A plain search starts without it.
+
         if not may_read_pages():
             hint = "Search with a provider that doesn't read pages."
             raise WebError(ErrorCode.WEB_BLOCKED_URL, PAGES_ARE_OFF, hint)

@@ -13,8 +13,8 @@ from webseam._contract.results import WebSearchResult
 from webseam._contract.sections import WebSettings
 from webseam._contract.text import one_line
 from webseam._contract.values import MAX_QUERY_CHARS
-from webseam._fetch.record import code_of
 from webseam._observers import Observers
+from webseam._routing.errors import code_of
 from webseam._routing.scope import CallScope
 from webseam._settings.live import Settings
 
