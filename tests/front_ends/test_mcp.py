@@ -117,6 +117,16 @@ async def test_cancellation_reaches_the_provider(start, transport, server):
         assert await asyncio.to_thread(server.requests[0].abandoned.wait, 10)
 
 
+def test_a_client_of_an_older_protocol_cancels_by_hanging_up(start, server):
+    server.response = hang()
+    url = start("http", SEARXNG_URL=server.url)
+    search = {"name": "web_search", "arguments": {"query": "x"}}
+    call = PING | {"method": "tools/call", "params": search}
+    with pytest.raises(httpx.ReadTimeout):
+        httpx.post(url, json=call, headers={"accept": "application/json"}, timeout=5)
+    assert eventually(lambda: server.requests)[0].abandoned.wait(10)
+
+
 async def test_structured_adds_the_json_and_a_tool_can_be_switched_off(start, server):
     flags = ["--structured", "--set", "web.tools.fetch=false"]
     async with Client(start("stdio", *flags, SEARXNG_URL=server.url)) as client:

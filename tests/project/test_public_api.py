@@ -8,7 +8,7 @@ import pytest
 from webseam import AsyncWeb, Web
 
 MODULES = ["webseam", "webseam.cli", "webseam.mcp", "webseam.pages"]
-MODULES += ["webseam.testing", "webseam.tools"]
+MODULES += ["webseam.server", "webseam.testing", "webseam.tools"]
 SHARED_METHODS = [
     name for name in vars(Web) if name in vars(AsyncWeb) and not name.startswith("_")
 ]

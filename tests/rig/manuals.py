@@ -39,8 +39,9 @@ class Manuals(ThreadingHTTPServer):
     """Serves the manuals' pages, and engines for searx's `json_engine`.
 
     A page is at `/<manual>/<page>.html`, and an engine at `/engine/<name>?q=&page=`.
-    The engine `manuals` searches the pages, `echo` and `safe` give the query back as a
-    title, `blocked` gets itself suspended, and any other fails.
+    The engine `manuals` searches the pages, `echo`, `news` and `safe` give the query
+    back as a title, `blocked` gets itself suspended, and any other fails. `/pictures`
+    has one image for any query.
     """
 
     request_queue_size = 128
@@ -78,6 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
         file = self.server.pages.get(unquote(url.path))
         if url.path.startswith("/engine/"):
             self._answer(url.path.removeprefix("/engine/"), parse_qs(url.query))
+        elif url.path == "/pictures":
+            self._answer_with_picture()
         elif file:
             self._send(200, "text/html", file.read_bytes())
         else:
@@ -88,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.queries.append(query)
         if engine == "manuals":
             hits = self.server.search(query, int(params.get("page", ["1"])[0]))
-        elif engine in ("echo", "safe"):
+        elif engine in ("echo", "news", "safe"):
             url = f"{self.server.url}/{engine}"
             hits = [{"url": url, "title": query, "content": ""}]
         elif engine == "blocked":
@@ -100,6 +103,15 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(500, "text/plain", b"Denied")
             return
         self._send(200, "application/json", json.dumps({"hits": hits}).encode())
+
+    def _answer_with_picture(self) -> None:
+        url = self.server.url
+        picture = {
+            "description": "A picture",
+            "links": {"html": f"{url}/gallery"},
+            "urls": {"raw": f"{url}/picture.png", "thumb": f"{url}/thumbnail.png"},
+        }
+        self._send(200, "application/json", json.dumps({"results": [picture]}).encode())
 
     def _send(self, status: int, content_type: str, body: bytes) -> None:
         self.send_response(status)

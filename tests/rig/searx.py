@@ -143,12 +143,15 @@ def _settings(port: int, pages_url: str) -> str:
     settings["engines"] += [
         _engine("safe", pages_url) | {"tokens": [TOKEN], "safesearch": True},
         _engine("blocked", pages_url) | {"tokens": [TOKEN]},
+        _engine("news", pages_url)
+        | {"categories": "news", "disabled": False, "time_range_support": True},
+        _image_engine(pages_url),
     ]
     return yaml.safe_dump(settings)
 
 
 def _engine(name: str, pages_url: str) -> dict[str, object]:
-    """Describe an engine to searx. Only `manuals` is on by default, and has pages."""
+    """Describe an engine to searx. Only `manuals` is on unasked, and has pages."""
     is_main = name == "manuals"
     search_url = f"{pages_url}/engine/{name}?q={{query}}"
     if is_main:
@@ -166,6 +169,18 @@ def _engine(name: str, pages_url: str) -> dict[str, object]:
         "url_query": "url",
         "title_query": "title",
         "content_query": "content",
+    }
+
+
+def _image_engine(pages_url: str) -> dict[str, object]:
+    """Describe an engine for images. `json_engine` has none, so it speaks Unsplash."""
+    return {
+        "name": "pictures",
+        "shortcut": "pic",
+        "engine": "unsplash",
+        "categories": "images",
+        "enable_http": True,
+        "search_url": f"{pages_url}/pictures?",
     }
 
 

@@ -28,6 +28,9 @@ BUILT_IN_COMMANDS = {
     "mcp": PluginCommand(
         "Serve web_search and web_fetch to agents.", "webseam.cli._mcp:mcp"
     ),
+    "serve": PluginCommand(
+        "Serve the HTTP API, also as Tavily and Firecrawl.", "webseam.cli._serve:serve"
+    ),
 }
 
 

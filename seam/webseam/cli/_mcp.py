@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import webseam._serving as serving
 from webseam import missing_extra
+from webseam._serving.access import read_token, server_names
+from webseam._serving.listener import DEFAULT_HOST, DEFAULT_PORT, listen, run, url_of
 from webseam.cli._base import Command, Session, pass_session
+from webseam.cli._listener import listener_options
 from webseam.tools import Tools
 
 if TYPE_CHECKING:
@@ -23,24 +25,7 @@ _TOKEN_VARIABLE = "WEBSEAM_MCP_TOKEN"
 
 @click.command(cls=Command)
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, not stdio.")
-@click.option(
-    "--host",
-    help=f"Listen on this address; {serving.DEFAULT_HOST} by default. "
-    f"Any other than loopback needs {_TOKEN_VARIABLE}.",
-)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    help=f"Listen on this port; {serving.DEFAULT_PORT} by default.",
-)
-@click.option(
-    "--allow-host",
-    "other_names",
-    metavar="NAME",
-    multiple=True,
-    help="Accept requests that reach the server by this name. May be repeated. "
-    f"Any other than loopback needs {_TOKEN_VARIABLE}.",
-)
+@listener_options(_TOKEN_VARIABLE)
 @click.option("--structured", is_flag=True, help="Add the JSON result to the text.")
 @pass_session
 def mcp(
@@ -65,8 +50,8 @@ def mcp(
         return create_server(Tools(session.web), structured=structured)
 
     if http or host or port is not None:
-        host = host or serving.DEFAULT_HOST
-        port = serving.DEFAULT_PORT if port is None else port
+        host = host or DEFAULT_HOST
+        port = DEFAULT_PORT if port is None else port
         _run_on_http(make_server(), host, port, other_names)
     else:
         _run_on_stdio(make_server)
@@ -88,14 +73,11 @@ def _run_on_stdio(make_server: Callable[[], "Server[Any]"]) -> None:
 def _run_on_http(
     server: "Server[Any]", host: str, port: int, other_names: Sequence[str]
 ) -> None:
-    import uvicorn
-
     from webseam.mcp import create_app
 
-    token = serving.read_token(_TOKEN_VARIABLE, host, other_names)
-    names = serving.server_names(host, other_names)
+    token = read_token(_TOKEN_VARIABLE, host, other_names)
+    names = server_names(host, other_names)
     app = create_app(server, hosts=names, token=token)
-    config = uvicorn.Config(app, log_level="warning", access_log=False)
-    with serving.listen(host, port) as listener:
-        click.echo(f"Serving MCP at {serving.url_of(listener, host)}/mcp", err=True)
-        uvicorn.Server(config).run([listener])
+    with listen(host, port) as listener:
+        click.echo(f"Serving MCP at {url_of(listener, host)}/mcp", err=True)
+        run(app, listener)

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mcp.server.auth.provider import AccessToken
-from mcp.server.auth.settings import AuthSettings
 from mcp.server.lowlevel import Server
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from webseam._serving import allowed_hosts, allowed_origins, is_right_token
+from webseam._serving.access import Access
+from webseam._serving.disconnect import run_while_client_waits
+from webseam._serving.refusal import Refusal, headers_for
 
 
 def create_app(
@@ -31,31 +32,33 @@ def create_app(
     Returns:
         The application, for uvicorn or any other ASGI server.
     """
-    security = TransportSecuritySettings(
-        allowed_hosts=allowed_hosts(hosts), allowed_origins=allowed_origins(hosts)
-    )
-    # The SDK requires an issuer, although it uses none when it only verifies tokens.
-    auth = AuthSettings.model_validate(
-        {"issuer_url": "http://localhost", "resource_server_url": None}
-    )
-    return server.streamable_http_app(
+    # `Access` makes these checks, in the same way as for `webseam serve`.
+    no_checks = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    sdk_app = server.streamable_http_app(
         stateless_http=True,
         json_response=True,
-        json_cancel_on_disconnect=True,
-        transport_security=security,
-        auth=auth if token else None,
-        token_verifier=_SingleTokenVerifier(token) if token else None,
-        custom_starlette_routes=[Route("/health", PlainTextResponse("OK"))],
+        transport_security=no_checks,
     )
+    routes = [
+        Route("/mcp", _Guarded(sdk_app, Access(hosts, token))),
+        Route("/health", PlainTextResponse("OK")),
+    ]
+    return Starlette(routes=routes, lifespan=sdk_app.router.lifespan_context)
 
 
-class _SingleTokenVerifier:
-    """The SDK's `TokenVerifier`, for a server whose clients all share one token."""
+class _Guarded:
+    """An ASGI application that passes on only the requests that have access."""
 
-    def __init__(self, token: str) -> None:
-        self._token = token
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app = app
+        self._access = access
 
-    async def verify_token(self, token: str) -> AccessToken | None:
-        if not is_right_token(token, self._token):
-            return None
-        return AccessToken(token=token, client_id="webseam", scopes=[])
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            self._access.require(scope["headers"])
+        except Refusal as refusal:
+            body = {"error": refusal.to_dict()}
+            response = JSONResponse(body, refusal.status, headers_for(refusal))
+            await response(scope, receive, send)
+        else:
+            await run_while_client_waits(self._app, scope, receive, send)

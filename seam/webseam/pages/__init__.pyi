@@ -6,6 +6,7 @@ from ._document import Document as Document
 from ._document import Metadata as Metadata
 from ._escape import escape_markdown as escape_markdown
 from ._formats import convert as convert
+from ._formats import is_verbatim as is_verbatim
 from ._from_html import html_to_document as html_to_document
 from ._index import Index as Index
 from ._pool import Converter as Converter

@@ -88,6 +88,21 @@ def installed_formats() -> tuple[DocumentFormat, ...]:
     return Plugins().document_formats
 
 
+def is_verbatim(media_type: str) -> bool:
+    """Tell whether pages of a type are read as they are, and so are not Markdown.
+
+    Args:
+        media_type: A document's `content_type`.
+
+    Returns:
+        True for plain text, and for data such as JSON and CSV.
+    """
+    for known in (*installed_formats(), *_BUILT_IN):
+        if media_type in known.media_types:
+            return known.reader == _TEXT_READER
+    return bool(_TEXT_TYPE.fullmatch(media_type))
+
+
 def _find_reader(media_type: str, formats: Sequence[DocumentFormat]) -> str:
     for known in formats:
         if media_type in known.media_types:

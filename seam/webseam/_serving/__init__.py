@@ -1,0 +1,1 @@
+"""What `webseam serve` and `webseam mcp --http` share."""

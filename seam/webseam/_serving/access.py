@@ -1,0 +1,122 @@
+"""Who may use a server: the token, and the allowed hosts and origins."""
+
+import hmac
+import os
+import re
+from collections.abc import Iterable, Sequence
+from http import HTTPStatus
+
+from webseam._contract.address import is_loopback
+from webseam._contract.errors import ErrorCode, WebError
+from webseam._contract.hosts import host_of
+from webseam._contract.text import one_line
+from webseam._serving.listener import host_in_url
+from webseam._serving.refusal import Refusal
+
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+_PORT_AT_END = re.compile(r":[0-9]+\Z")
+_MAX_SHOWN_CHARS = 100
+
+
+class Access:
+    """Decides who may use a server.
+
+    Checking the `Host` keeps a web page from reaching the server by DNS rebinding, and
+    checking the `Origin` keeps it from calling the server under the server's own name.
+
+    Args:
+        names: The names by which clients reach the server, besides loopback's. One
+            without a port stands for every port.
+        token: The bearer token that clients must send, or None to ask for none.
+    """
+
+    def __init__(self, names: Sequence[str], token: str | None) -> None:
+        self._hosts = {host_in_url(name).lower() for name in (*_LOOPBACK_NAMES, *names)}
+        self._token = token
+
+    def require(self, raw_headers: Iterable[tuple[bytes, bytes]]) -> None:
+        """Check a request, by its headers as ASGI gives them.
+
+        Raises:
+            Refusal: Its host, its origin or its token is not allowed.
+        """
+        headers = dict(raw_headers)
+        self._require_host(headers.get(b"host", b"").decode("latin-1"))
+        self._require_origin(headers.get(b"origin", b"").decode("latin-1"))
+        self._require_token(headers.get(b"authorization", b""))
+
+    def _require_host(self, host: str) -> None:
+        if not self._is_ours(host):
+            raise _denied(
+                HTTPStatus.MISDIRECTED_REQUEST,
+                f"The host {one_line(host, _MAX_SHOWN_CHARS)!r} is not allowed",
+                "If clients use that name, start the server with --allow-host for it.",
+            )
+
+    def _require_origin(self, origin: str) -> None:
+        scheme, _, host = origin.lower().partition("://")
+        if origin and not (scheme in ("http", "https") and self._is_ours(host)):
+            raise _denied(
+                HTTPStatus.FORBIDDEN,
+                f"The origin {one_line(origin, _MAX_SHOWN_CHARS)!r} is not allowed",
+                "Call the server from a program, and not from a web page.",
+            )
+
+    def _require_token(self, authorization: bytes) -> None:
+        if not self._token:
+            return
+        scheme, _, offered = authorization.partition(b" ")
+        # This comparison takes a time that gives nothing away.
+        is_right = hmac.compare_digest(offered.strip(), os.fsencode(self._token))
+        if scheme.lower() != b"bearer" or not is_right:
+            raise _denied(
+                HTTPStatus.UNAUTHORIZED,
+                "The token is missing or wrong",
+                "Send the server's token as the API key, in `Authorization: Bearer`.",
+            )
+
+    def _is_ours(self, host: str) -> bool:
+        host = host.lower()
+        return host in self._hosts or _PORT_AT_END.sub("", host) in self._hosts
+
+
+def _denied(status: HTTPStatus, message: str, hint: str) -> Refusal:
+    return Refusal(ErrorCode.WEB_ACCESS_DENIED, message, hint, status=status)
+
+
+def read_token(variable: str, host: str, other_names: Sequence[str]) -> str | None:
+    """Return the bearer token that clients must send, or None if there is none.
+
+    It comes from an environment variable and never from an option, because other
+    users of a machine can read a command line.
+
+    Raises:
+        WebError: The variable is not set, though other machines can reach `host`, or
+            one of `other_names` shows that a proxy passes their requests on.
+    """
+    token = os.environ.get(variable, "").strip()
+    if token:
+        return token
+    if host in _EVERY_INTERFACE or not is_loopback(host):
+        raise _needs_token(f"Serving on {host}", variable)
+    for name in other_names:
+        if not is_loopback(host_of(f"//{host_in_url(name)}")):
+            raise _needs_token(f"Serving as {name}", variable)
+    return None
+
+
+def _needs_token(activity: str, variable: str) -> WebError:
+    return WebError(
+        ErrorCode.WEB_SETTINGS_INVALID,
+        f"{activity} needs a token",
+        f"Set {variable} to a long random text, "
+        "and give it to clients as a bearer token.",
+    )
+
+
+def server_names(host: str, other_names: Sequence[str]) -> list[str]:
+    """Return the names by which clients may reach a server that listens on `host`."""
+    if host in _EVERY_INTERFACE:
+        return list(other_names)
+    return [host, *other_names]

@@ -1,0 +1,125 @@
+"""What a request must pass before any work is done for it."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from webseam import ErrorCode, WebError
+from webseam._serving.access import Access
+from webseam._serving.disconnect import run_while_client_waits
+from webseam._serving.refusal import Refusal
+from webseam.server.api import Api
+from webseam.server.errors import error_response
+from webseam.server.limits import BODY_SECONDS, MAX_BODY_BYTES
+
+_RETRY_SECONDS = 1
+
+
+class Admission:
+    """Checks each request's access, finds it a place, and receives its body.
+
+    Args:
+        access: Who may use the server.
+        max_concurrency: How many places there are.
+    """
+
+    def __init__(self, access: Access, max_concurrency: int) -> None:
+        self._access = access
+        self._max_concurrency = max_concurrency
+        self._running = 0
+
+    def guard(self, app: ASGIApp, api: Api) -> ASGIApp:
+        """Put an application behind the checks, and send errors in `api`'s shape."""
+        return _Guarded(self, app, api)
+
+    async def admit(self, app: ASGIApp, request: Request, send: Send) -> None:
+        """Let an application answer a request, if that passes the checks.
+
+        Raises:
+            WebError: It doesn't, or the application raised this.
+        """
+        self._access.require(request.scope["headers"])
+        with self._place():
+            body = await _receive_body(request)
+            receive = _replay(body, request.receive)
+            await run_while_client_waits(app, request.scope, receive, send)
+
+    @contextmanager
+    def _place(self) -> Iterator[None]:
+        """Take a place. There is no queue, which would only turn a 429 into a wait."""
+        if self._running >= self._max_concurrency:
+            raise Refusal(
+                ErrorCode.WEB_SERVER_BUSY,
+                f"The server is at its limit of {self._max_concurrency} requests",
+                "Try again shortly, or ask the operator to raise --max-concurrency.",
+                status=HTTPStatus.TOO_MANY_REQUESTS,
+                retryable=True,
+                retry_after=_RETRY_SECONDS,
+            )
+        self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
+
+
+@dataclass(frozen=True)
+class _Guarded:
+    """The ASGI application that `Admission.guard` makes."""
+
+    admission: Admission
+    app: ASGIApp
+    api: Api
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self.admission.admit(self.app, Request(scope, receive), send)
+        except ClientDisconnect:
+            pass  # No one is left to answer.
+        except WebError as error:
+            await error_response(error, self.api)(scope, receive, send)
+
+
+async def _receive_body(request: Request) -> bytes:
+    """Receive a body that is neither too large nor too slow."""
+    _require_size(int(request.headers.get("content-length", 0)))
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for piece in request.stream():
+                body += piece
+                _require_size(len(body))
+    except TimeoutError:
+        raise Refusal(
+            ErrorCode.WEB_REQUEST_INVALID,
+            f"The body didn't arrive within {BODY_SECONDS} s",
+            "Check the connection, and send the request again.",
+            status=HTTPStatus.REQUEST_TIMEOUT,
+            retryable=True,
+        ) from None
+    return bytes(body)
+
+
+def _require_size(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise Refusal(
+            ErrorCode.WEB_REQUEST_INVALID,
+            f"The body is larger than {MAX_BODY_BYTES:,} bytes",
+            "Split the request into smaller ones.",
+            status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+        )
+
+
+def _replay(body: bytes, receive: Receive) -> Receive:
+    """Make a `receive` that gives the body once more, and then waits as usual."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive_again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return receive_again

@@ -1,0 +1,103 @@
+"""What a format is made of. Each format's file ends with one `Api`."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from webseam import AsyncWeb, ErrorCode, WebError
+from webseam.server.reader import PageReader
+
+JsonObject = dict[str, Any]
+Duration = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Body(BaseModel):
+    """The base of a request's model.
+
+    A null counts as left out. Keys that a model doesn't name are ignored, because the
+    vendors' clients send options that only their own service has a use for.
+    """
+
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
+
+
+BodyT = TypeVar("BodyT", bound=Body)
+
+
+@dataclass(frozen=True)
+class Service:
+    """What the operations work with.
+
+    Attributes:
+        web: The seam.
+        reader: Gets whole pages from it, for clients that can't ask for more.
+    """
+
+    web: AsyncWeb
+    reader: PageReader
+
+
+@dataclass(frozen=True)
+class Operation(Generic[BodyT]):
+    """One route, which takes a POST with JSON and answers with JSON.
+
+    Attributes:
+        path: The route's path.
+        body_model: The model of its request.
+        answer: Does the work, and returns the reply or raises `WebError`.
+    """
+
+    path: str
+    body_model: type[BodyT]
+    answer: Callable[[Service, BodyT], Awaitable[object]]
+
+
+@dataclass(frozen=True)
+class Api:
+    """One format: its routes, and its way of reporting an error.
+
+    Attributes:
+        operations: The routes that work.
+        error_body: Writes an error as this format's clients read it.
+        statuses: The statuses that they would take amiss, each with its replacement.
+        unsupported_paths: The patterns of the routes that get "not supported".
+        unsupported_hint: What to use in place of those.
+    """
+
+    operations: Sequence[Operation[Any]]
+    error_body: Callable[[WebError], JsonObject]
+    statuses: Mapping[int, HTTPStatus] = field(default_factory=dict)
+    unsupported_paths: Sequence[str] = ()
+    unsupported_hint: str = ""
+
+
+def cannot_apply(option: str, hint: str) -> WebError:
+    """Make the error for an option whose silent loss would give a wrong result."""
+    message = f"webseam can't apply {option}"
+    return WebError(ErrorCode.WEB_REQUEST_INVALID, message, hint)
+
+
+def refuse_options(body: Body, hints: Mapping[str, str]) -> None:
+    """Refuse a request that turns on any of some options.
+
+    Args:
+        body: The request, whose model keeps the keys that it doesn't name.
+        hints: What to do instead, by the option's key.
+
+    Raises:
+        WebError: One of the options has a value that is not false or empty.
+    """
+    given = body.model_extra or {}
+    for option, hint in hints.items():
+        if given.get(option):
+            raise cannot_apply(option, hint)

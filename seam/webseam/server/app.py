@@ -1,0 +1,75 @@
+"""The application: which route leads where."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.routing import Route
+
+from webseam import AsyncWeb, mcp
+from webseam._serving.access import Access
+from webseam.server import firecrawl, native, open_webui, rerank, tavily
+from webseam.server.admission import Admission
+from webseam.server.api import Service
+from webseam.server.endpoints import JsonEndpoint, NotSupported
+from webseam.server.limits import MAX_CONCURRENCY, MAX_PAGE_CHARS
+from webseam.server.openapi import openapi_document
+from webseam.server.reader import PageReader
+from webseam.tools import Tools
+
+# The first that claims a path gets it, and the last two claim whole families of paths.
+_APIS = (tavily.API, open_webui.API, rerank.API, firecrawl.API, native.API)
+
+
+def create_app(
+    web: AsyncWeb | None = None,
+    *,
+    hosts: Sequence[str] = (),
+    token: str | None = None,
+    max_concurrency: int = MAX_CONCURRENCY,
+    max_page_chars: int = MAX_PAGE_CHARS,
+) -> Starlette:
+    """Make the ASGI application that `webseam serve` runs.
+
+    It keeps no sessions, so replicas can stand behind any load balancer. `/health`
+    answers `OK` to everyone, however busy the server is.
+
+    Args:
+        web: What to search, fetch and rank with. By default, a new `AsyncWeb` with
+            the user's settings. It is closed when the application shuts down.
+        hosts: The names that clients reach it by, besides loopback. A request with
+            any other `Host` or `Origin` header is refused.
+        token: The bearer token that clients must send. Without one, none is asked.
+        max_concurrency: How many requests it works on at once. Further ones get 429.
+        max_page_chars: The most characters of one page that a reply holds.
+
+    Returns:
+        The application, for uvicorn or any other ASGI server.
+    """
+    web = web or AsyncWeb()
+    service = Service(web, PageReader(web, max_page_chars, max_concurrency))
+    admission = Admission(Access(hosts, token), max_concurrency)
+    mcp_app = mcp.create_app(mcp.create_server(Tools(web)), hosts=hosts, token=token)
+    openapi = JSONResponse(openapi_document(needs_token=bool(token)))
+
+    routes = [
+        Route("/health", PlainTextResponse("OK")),
+        Route("/openapi.json", admission.guard(openapi, native.API)),
+        Route("/mcp", admission.guard(mcp_app, native.API)),
+    ]
+    for api in _APIS:
+        for operation in api.operations:
+            endpoint = admission.guard(JsonEndpoint(operation, service), api)
+            routes.append(Route(operation.path, endpoint))
+            # Clients append the path to a base URL, even if that ends in a slash.
+            routes.append(Route(f"/{operation.path}", endpoint))
+        for path in api.unsupported_paths:
+            routes.append(Route(path, admission.guard(NotSupported(api), api)))
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with service.web, mcp_app.router.lifespan_context(mcp_app):
+            yield
+
+    return Starlette(routes=routes, lifespan=lifespan)

@@ -1,0 +1,296 @@
+"""Firecrawl's format: `/v2/search` and `/v2/scrape`."""
+
+import asyncio
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Literal
+
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+from webseam import ErrorCode, WebError, WebFetchResult, WebSearchSource, one_line
+from webseam._contract.values import Count, Domains, Query
+from webseam.server.api import (
+    Api,
+    Body,
+    Duration,
+    JsonObject,
+    Operation,
+    Service,
+    cannot_apply,
+    refuse_options,
+)
+from webseam.server.limits import PAGE_SECONDS
+from webseam.server.reader import deadline_for, notes_on, with_notes
+
+_MILLISECONDS = 1000
+_MAX_SHOWN_CHARS = 60
+_MAX_CHOICES = 20
+
+_FORMATS = {"markdown", "links"}
+# LibreChat always asks for one of these beside Markdown, and does without it.
+_DISPENSABLE_FORMATS = {"html", "rawHtml"}
+_CATEGORIES = {"web": None, "news": "news", "images": "images"}
+_TIME_RANGES = {"d": "day", "w": "week", "m": "month", "y": "year"}
+
+_LEAVE_OUT = "Leave it out."
+_NO_SELECTORS = "Leave it out, and choose with onlyMainContent."
+_NO_PLACES = "Leave it out, and name the place in the query."
+_REFUSED_IN_SEARCH = {
+    "categories": "Leave it out, and name the sites in includeDomains.",
+    "location": _NO_PLACES,
+    "country": _NO_PLACES,
+    "threatProtection": _LEAVE_OUT,
+}
+_REFUSED_IN_SOURCE = {"tbs": "Give it beside the query.", "location": _NO_PLACES}
+_REFUSED_IN_SCRAPE = {
+    "headers": "Leave it out. Only the operator sets headers, in web-fetch-http.hosts.",
+    "includeTags": _NO_SELECTORS,
+    "excludeTags": _NO_SELECTORS,
+    "actions": _LEAVE_OUT,
+    "profile": _LEAVE_OUT,
+    "lockdown": "Leave it out. webseam has no index, and always contacts the site.",
+    "redactPII": _LEAVE_OUT,
+    "checkPromptInjection": _LEAVE_OUT,
+    "threatProtection": _LEAVE_OUT,
+}
+
+
+class _Options(Body):
+    model_config = ConfigDict(extra="allow", alias_generator=to_camel)
+
+
+class _Choice(_Options):
+    """An item of a list, which clients write as `"name"` or as `{"type": "name"}`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: object) -> object:
+        return {"type": given} if isinstance(given, str) else given
+
+
+class _Format(_Choice):
+    type: str
+
+
+class _Source(_Choice):
+    type: Literal["web", "news", "images"]
+
+
+class ScrapeOptions(_Options):
+    """The options for reading a page that we act on."""
+
+    formats: tuple[_Format, ...] = Field(
+        (_Format(type="markdown"),), max_length=_MAX_CHOICES
+    )
+    only_main_content: bool = True
+    timeout: Duration = PAGE_SECONDS * _MILLISECONDS
+
+    @property
+    def format_names(self) -> set[str]:
+        """The formats that were asked for."""
+        return {item.type for item in self.formats}
+
+
+class ScrapeBody(ScrapeOptions):
+    """The body of `/v2/scrape`."""
+
+    url: str
+
+
+class SearchBody(_Options):
+    """The options of `/v2/search` that we act on."""
+
+    query: Query
+    limit: Count = 5
+    sources: tuple[_Source, ...] = Field((), max_length=_MAX_CHOICES)
+    include_domains: Domains = ()
+    exclude_domains: Domains = ()
+    tbs: str = ""
+    timeout: Duration = PAGE_SECONDS * _MILLISECONDS
+    scrape_options: ScrapeOptions | None = None
+
+
+async def scrape(service: Service, body: ScrapeBody) -> JsonObject:
+    """Read one page. As with Firecrawl, an error page is a result with its status."""
+    _require_supported(body)
+    deadline = deadline_for(body.timeout / _MILLISECONDS)
+    page = await service.reader.fetch(
+        body.url, deadline, whole=not body.only_main_content
+    )
+    return {"success": True, "data": await _document(service, body.url, page, body)}
+
+
+def _require_supported(options: ScrapeOptions) -> None:
+    refuse_options(options, _REFUSED_IN_SCRAPE)
+    lacking = options.format_names - _FORMATS
+    if "markdown" in options.format_names:
+        lacking -= _DISPENSABLE_FORMATS
+    if lacking:
+        names = one_line(", ".join(sorted(lacking)), _MAX_SHOWN_CHARS)
+        raise cannot_apply(f"the format {names}", "Ask for markdown or links.")
+
+
+async def _document(
+    service: Service, url: str, page: WebFetchResult, options: ScrapeOptions
+) -> JsonObject:
+    notes = [
+        note.replace("`whole`", "`onlyMainContent: false`") for note in notes_on(page)
+    ]
+    document: JsonObject = {"metadata": _metadata(url, page)}
+    if "markdown" in options.format_names:
+        document["markdown"] = with_notes(page.content, notes)
+    if "links" in options.format_names:
+        document["links"] = await service.reader.links(page)
+    for name in sorted(options.format_names & _DISPENSABLE_FORMATS):
+        notes.append(f"webseam gives no {name}.")
+    return document | _warning(notes)
+
+
+def _metadata(url: str, page: WebFetchResult) -> JsonObject:
+    metadata = {
+        "sourceURL": url,
+        "url": page.url,
+        "statusCode": page.status_code,
+        "contentType": page.content_type,
+        "title": page.title,
+        "description": page.description,
+        "language": page.language,
+        "ogSiteName": page.site_name,
+        "publishedTime": page.published_at,
+        "author": ", ".join(page.authors or ()),
+    }
+    if page.status_code >= HTTPStatus.BAD_REQUEST:
+        metadata["error"] = f"HTTP {page.status_code}"
+    return _stated(metadata)
+
+
+async def search(service: Service, body: SearchBody) -> JsonObject:
+    """Search each source, and read the hits' pages if `scrapeOptions` is given."""
+    refuse_options(body, _REFUSED_IN_SEARCH)
+    for source in body.sources:
+        refuse_options(source, _REFUSED_IN_SOURCE)
+    if body.scrape_options:
+        _require_supported(body.scrape_options)
+    time_range = _time_range(body.tbs)
+    deadline = deadline_for(body.timeout / _MILLISECONDS)
+
+    hits_by_source = {}
+    notes: list[str] = []
+    for name in dict.fromkeys(source.type for source in body.sources) or ["web"]:
+        try:
+            async with asyncio.timeout_at(deadline):
+                result = await service.web.search(
+                    body.query,
+                    max_results=body.limit,
+                    categories=_CATEGORIES[name],
+                    time_range=time_range,
+                    include_domains=body.include_domains,
+                    exclude_domains=body.exclude_domains,
+                )
+        except TimeoutError:
+            raise _too_late() from None
+        hits_by_source[name] = [
+            _hit(name, source, position)
+            for position, source in enumerate(result.sources, start=1)
+        ]
+        notes += result.notes
+
+    if body.scrape_options and body.scrape_options.formats:
+        hits = [*hits_by_source.get("web", ()), *hits_by_source.get("news", ())]
+        await _add_pages(service, hits, body.scrape_options, deadline)
+    return {"success": True, "data": hits_by_source, **_warning(notes)}
+
+
+def _time_range(tbs: str) -> str | None:
+    if not tbs:
+        return None
+    time_range = _TIME_RANGES.get(tbs.strip().removeprefix("qdr:"))
+    if time_range is None:
+        option = f"tbs={one_line(tbs, _MAX_SHOWN_CHARS)}"
+        raise cannot_apply(option, "Set tbs to qdr:d, qdr:w, qdr:m or qdr:y.")
+    return time_range
+
+
+def _hit(source_name: str, source: WebSearchSource, position: int) -> JsonObject:
+    hit: JsonObject = {"url": source.url, "title": source.title, "position": position}
+    if source_name == "web":
+        hit["description"] = source.snippet
+    elif source_name == "news":
+        hit["snippet"] = source.snippet
+        hit["date"] = source.published_at
+        hit["imageUrl"] = source.image_url or source.thumbnail_url
+    else:
+        hit["imageUrl"] = source.image_url
+    return _stated(hit)
+
+
+async def _add_pages(
+    service: Service, hits: list[JsonObject], options: ScrapeOptions, deadline: float
+) -> None:
+    """Make each hit a document. One whose page can't be read says why."""
+    outcomes = await service.reader.fetch_each(
+        [hit["url"] for hit in hits],
+        min(deadline, deadline_for(options.timeout / _MILLISECONDS)),
+        whole=not options.only_main_content,
+    )
+    for hit in hits:
+        url = hit["url"]
+        outcome = outcomes[url]
+        if isinstance(outcome, WebError):
+            reason = f"{outcome.message}. {outcome.hint}"
+            failure = {"error": reason, "statusCode": outcome.status}
+            document: JsonObject = {"markdown": None, "metadata": _stated(failure)}
+        else:
+            document = await _document(service, url, outcome, options)
+        # firecrawl-py drops a document's own keys, so its metadata has them again.
+        from_hit = {
+            "url": url,
+            "sourceURL": url,
+            "title": hit.get("title"),
+            "description": hit.get("description") or hit.get("snippet"),
+        }
+        hit.update(document, metadata=_stated(from_hit) | document["metadata"])
+
+
+def _stated(values: JsonObject) -> JsonObject:
+    return {name: value for name, value in values.items() if value}
+
+
+def _warning(notes: Sequence[str]) -> JsonObject:
+    return _stated({"warning": " ".join(dict.fromkeys(notes))})
+
+
+def _too_late() -> WebError:
+    return WebError(
+        ErrorCode.WEB_FETCH_TIMEOUT,
+        "The search didn't end within the request's timeout",
+        "Give the request a longer timeout.",
+        retryable=True,
+    )
+
+
+def error_body(error: WebError) -> JsonObject:
+    """Write an error. The hint is in `details`, which firecrawl-py shows too."""
+    return {
+        "success": False,
+        "error": error.message,
+        "code": error.code,
+        "details": error.hint,
+    }
+
+
+API = Api(
+    operations=[
+        Operation("/v2/search", SearchBody, search),
+        Operation("/v2/scrape", ScrapeBody, scrape),
+    ],
+    error_body=error_body,
+    statuses={
+        # firecrawl-py would ask three times for a page that is simply dead.
+        HTTPStatus.BAD_GATEWAY: HTTPStatus.INTERNAL_SERVER_ERROR,
+        HTTPStatus.GATEWAY_TIMEOUT: HTTPStatus.REQUEST_TIMEOUT,
+    },
+    unsupported_paths=["/v1/{path:path}", "/v2/{path:path}"],
+    unsupported_hint="Use /v2/search to find pages, and /v2/scrape to read them.",
+)

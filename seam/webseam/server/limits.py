@@ -1,0 +1,17 @@
+"""The server's limits. docs/serving.md states each of them."""
+
+MAX_CONCURRENCY = 256
+"""The default for how many requests are worked on at once."""
+
+MAX_PAGE_CHARS = 500_000
+"""The default for how much of one page a reply holds."""
+
+MAX_BODY_BYTES = 4 * 1024 * 1024
+BODY_SECONDS = 10
+"""How long a client may take to send its body."""
+
+MAX_URLS = 20
+"""The most addresses in one request. Tavily and Open WebUI have the same limit."""
+
+PAGE_SECONDS = 60
+"""How long a client is taken to wait for pages, if nothing tells us."""

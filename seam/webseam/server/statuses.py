@@ -1,0 +1,38 @@
+"""The HTTP status that each failure gets."""
+
+from http import HTTPStatus
+
+from webseam import ErrorCode, WebError
+from webseam._limits.gate import Busy
+from webseam._serving.refusal import Refusal
+
+SETUP_FAULTS = (
+    ErrorCode.WEB_SETTINGS_INVALID,
+    ErrorCode.WEB_DUPLICATE_PROVIDER,
+    ErrorCode.WEB_PROVIDER_CONFIGURED_MISSING,
+    ErrorCode.WEB_PROVIDER_CONFIGURED_UNAVAILABLE,
+    ErrorCode.WEB_PROVIDER_UNAVAILABLE,
+    ErrorCode.WEB_PROVIDER_AMBIGUOUS,
+)
+"""The codes of the failures that only the operator can mend."""
+
+_STATUSES: dict[str, HTTPStatus] = {
+    ErrorCode.WEB_REQUEST_INVALID: HTTPStatus.BAD_REQUEST,
+    ErrorCode.WEB_INVALID_URL: HTTPStatus.BAD_REQUEST,
+    ErrorCode.WEB_BLOCKED_URL: HTTPStatus.FORBIDDEN,
+    ErrorCode.WEB_FETCH_TOO_LARGE: HTTPStatus.UNPROCESSABLE_ENTITY,
+    ErrorCode.WEB_UNSUPPORTED_CONTENT_TYPE: HTTPStatus.UNPROCESSABLE_ENTITY,
+    ErrorCode.WEB_PAGE_WALLED: HTTPStatus.UNPROCESSABLE_ENTITY,
+    ErrorCode.WEB_FETCH_TIMEOUT: HTTPStatus.GATEWAY_TIMEOUT,
+}
+
+
+def status_of(error: WebError) -> int:
+    """Choose an error's status. Where a provider or a site failed, it is 502."""
+    if isinstance(error, Refusal):
+        return error.status
+    if isinstance(error, Busy):  # One of the operator's limits held the request back.
+        return HTTPStatus.TOO_MANY_REQUESTS
+    if error.code in SETUP_FAULTS:
+        return HTTPStatus.SERVICE_UNAVAILABLE
+    return _STATUSES.get(error.code, HTTPStatus.BAD_GATEWAY)

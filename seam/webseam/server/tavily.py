@@ -1,0 +1,287 @@
+"""Tavily's format: `/search` and `/extract`."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from http import HTTPStatus
+from operator import attrgetter
+from typing import Annotated, Literal
+from uuid import uuid4
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from webseam import Passage, WebError, WebFetchResult, WebSearchResult, WebSearchSource
+from webseam._contract.values import Count, Domains, Query, TimeRange
+from webseam.server.api import (
+    Api,
+    Body,
+    Duration,
+    JsonObject,
+    Operation,
+    Service,
+    cannot_apply,
+    refuse_options,
+)
+from webseam.server.limits import MAX_URLS
+from webseam.server.reader import deadline_for, notes_on, with_notes
+
+_CHUNK_CHARS = 500
+# Clients split the text at Tavily's " [...] ", and a code block needs its own lines.
+_BETWEEN_PASSAGES = "\n\n [...] \n\n"
+_SECONDS_FOR_RAW_CONTENT = 20
+# These are how long LibreChat waits. It is the client that sends no `timeout`.
+_SECONDS_BY_DEPTH = {"basic": 15, "advanced": 30}
+
+_SHORT_RANGES = {"d": "day", "w": "week", "m": "month", "y": "year"}
+_RANGES_BY_DAYS = {1: "day", 7: "week", 30: "month", 31: "month", 365: "year"}
+_USE_TIME_RANGE = "Use time_range, with day, week, month or year."
+_REFUSED = {
+    "start_date": _USE_TIME_RANGE,
+    "end_date": _USE_TIME_RANGE,
+    "exact_match": "Leave it out. Most engines do heed quotes in the query.",
+    "filter_by_language": "Leave it out, and language acts as a preference.",
+}
+
+
+def _in_full(time_range: object) -> object:
+    if isinstance(time_range, str):
+        return _SHORT_RANGES.get(time_range, time_range)
+    return time_range
+
+
+def _as_list(urls: object) -> object:
+    return [urls] if isinstance(urls, str) else urls
+
+
+class SearchBody(Body):
+    """The options of `/search` that we act on."""
+
+    model_config = ConfigDict(extra="allow")
+
+    query: Query
+    max_results: Count = 5
+    search_depth: Literal["basic", "advanced", "fast", "ultra-fast"] = "basic"
+    chunks_per_source: Count = 3
+    topic: Literal["general", "news", "finance"] = "general"
+    time_range: Annotated[TimeRange | None, BeforeValidator(_in_full)] = None
+    days: Count | None = None
+    language: str | None = None
+    country: str | None = None
+    safe_search: bool = False
+    include_domains: Domains = ()
+    include_domains_mode: Literal["restrict", "prefer"] = "restrict"
+    exclude_domains: Domains = ()
+    include_answer: bool | Literal["basic", "advanced"] = False
+    include_raw_content: bool | Literal["markdown", "text"] = False
+    fetch_timeout: Duration = _SECONDS_FOR_RAW_CONTENT
+    include_images: bool = False
+    include_image_descriptions: bool = False
+
+
+class ExtractBody(Body):
+    """The options of `/extract` that we act on. `whole` is our own."""
+
+    urls: Annotated[
+        list[str], Field(min_length=1, max_length=MAX_URLS), BeforeValidator(_as_list)
+    ]
+    query: Query | None = None
+    chunks_per_source: Count = 3
+    format: Literal["markdown", "text"] = "markdown"
+    extract_depth: Literal["basic", "advanced"] = "basic"
+    timeout: Duration | None = None
+    include_images: bool = False
+    whole: bool = False
+
+
+async def search(service: Service, body: SearchBody) -> JsonObject:
+    """Search, and add the passages, pages and images that were asked for."""
+    started = time.monotonic()
+    filters = _filters(body)
+    result = await service.web.search(
+        body.query,
+        categories="news" if body.topic == "news" else None,
+        read=body.search_depth == "advanced",
+        max_chars=_CHUNK_CHARS * body.chunks_per_source * body.max_results,
+        **filters,
+    )
+    (raw_contents, page_notes), (images, image_notes) = await asyncio.gather(
+        _raw_contents(service, body, result), _images(service, body, filters)
+    )
+
+    hits = [
+        _hit(source, position, body) | {"raw_content": raw_contents.get(source.url)}
+        for position, source in enumerate(result.sources)
+    ]
+    notes = [*result.notes, *page_notes, *image_notes, *_unmet_wishes(body, result)]
+    return {
+        "query": body.query,
+        "answer": result.content if body.include_answer else None,
+        "follow_up_questions": None,
+        "images": images,
+        "results": hits,
+        **_footer(started, notes),
+    }
+
+
+def _filters(body: SearchBody) -> JsonObject:
+    """Translate what narrows a search, and refuse what can't be translated."""
+    refuse_options(body, _REFUSED)
+    if body.topic == "finance":
+        raise cannot_apply("topic=finance", "Use the topic general or news.")
+    if body.include_domains and body.include_domains_mode == "prefer":
+        hint = "Use the mode restrict, or leave include_domains out."
+        raise cannot_apply("include_domains_mode=prefer", hint)
+
+    time_range: str | None = body.time_range
+    if body.days:
+        time_range = _RANGES_BY_DAYS.get(body.days)
+        if time_range is None or body.time_range not in (None, time_range):
+            raise cannot_apply(f"days={body.days}", _USE_TIME_RANGE)
+    return {
+        "max_results": body.max_results,
+        "time_range": time_range,
+        "language": body.language,
+        # False is Tavily's default, and must not undo the operator's setting.
+        "safe_search": "strict" if body.safe_search else None,
+        "include_domains": body.include_domains,
+        "exclude_domains": body.exclude_domains,
+    }
+
+
+def _hit(source: WebSearchSource, position: int, body: SearchBody) -> JsonObject:
+    passages = _joined(source.passages or (), body.chunks_per_source)
+    hit = {
+        "url": source.url,
+        "title": source.title or "",
+        "content": passages or source.snippet or "",
+        # Clients need a number. This one tells the order and nothing else, and it stays
+        # high, so that a threshold that was chosen for Tavily's scores drops no hit.
+        "score": (1000 - position) / 1000,
+    }
+    if source.published_at or body.topic == "news":
+        hit["published_date"] = source.published_at
+    return hit
+
+
+def _joined(passages: Sequence[Passage], most: int) -> str:
+    """Join the best of a page's passages, in the page's order."""
+    best = sorted(passages, key=attrgetter("rank"))[:most]
+    best.sort(key=attrgetter("offset"))
+    return _BETWEEN_PASSAGES.join(passage.text for passage in best)
+
+
+async def _raw_contents(
+    service: Service, body: SearchBody, result: WebSearchResult
+) -> tuple[dict[str, str], list[str]]:
+    """Give the text of each hit's page by its address, and a note for each failure."""
+    if not body.include_raw_content:
+        return {}, []
+    urls = [source.url for source in result.sources]
+    outcomes = await service.reader.fetch_each(urls, deadline_for(body.fetch_timeout))
+
+    texts = {}
+    notes = []
+    for url, outcome in outcomes.items():
+        if isinstance(outcome, WebError):
+            notes.append(f"There is no raw_content for {url}: {outcome.message}.")
+        else:
+            is_plain = body.include_raw_content == "text"
+            texts[url] = await _text(service, outcome, outcome.content, is_plain)
+    return texts, notes
+
+
+async def _images(
+    service: Service, body: SearchBody, filters: JsonObject
+) -> tuple[list[object], list[str]]:
+    """Search for images too. If that fails, the hits stand, and a note says why."""
+    if not body.include_images:
+        return [], []
+    try:
+        result = await service.web.search(body.query, categories="images", **filters)
+    except WebError as error:
+        return [], [f"The search for images failed: {error.message}. {error.hint}"]
+
+    titles = {hit.image_url: hit.title for hit in result.sources if hit.image_url}
+    if not body.include_image_descriptions:
+        return list(titles), []
+    return [{"url": url, "description": title} for url, title in titles.items()], []
+
+
+def _unmet_wishes(body: SearchBody, result: WebSearchResult) -> list[str]:
+    notes = []
+    if body.include_answer and not result.content:
+        notes.append(f"There is no answer, since {result.provider} wrote none.")
+    if body.country:
+        notes.append("country was ignored. To prefer a region, use language, as de-AT.")
+    return notes
+
+
+async def extract(service: Service, body: ExtractBody) -> JsonObject:
+    """Read pages, or their best passages for a query."""
+    started = time.monotonic()
+    outcomes = await service.reader.fetch_each(
+        body.urls,
+        deadline_for(body.timeout or _SECONDS_BY_DEPTH[body.extract_depth]),
+        whole=body.whole,
+        query=body.query,
+        max_chars=_CHUNK_CHARS * body.chunks_per_source if body.query else None,
+    )
+
+    # LibreChat finds each result by its address, so that stays as it was asked for.
+    results: list[JsonObject] = []
+    failures = []
+    for url, outcome in outcomes.items():
+        if isinstance(outcome, WebError):
+            failures.append({"url": url, "error": _sentences(outcome)})
+            continue
+        passages = _joined(outcome.passages or (), body.chunks_per_source)
+        markdown = passages or outcome.content
+        text = await _text(service, outcome, markdown, body.format == "text")
+        results.append(
+            {"url": url, "title": outcome.title, "raw_content": text, "images": []}
+        )
+
+    notes = []
+    if body.include_images:
+        notes.append("webseam doesn't list a page's images, so `images` is empty.")
+    return {"results": results, "failed_results": failures, **_footer(started, notes)}
+
+
+async def _text(
+    service: Service, page: WebFetchResult, markdown: str, is_plain: bool
+) -> str:
+    text = markdown
+    if is_plain:
+        text = await service.reader.without_markup(markdown, page)
+    return with_notes(text, notes_on(page))
+
+
+def _footer(started: float, notes: Sequence[str]) -> JsonObject:
+    """Give the keys that every reply ends with. `notes` is our own."""
+    return {
+        "notes": notes,
+        "response_time": round(time.monotonic() - started, 3),
+        "request_id": str(uuid4()),
+    }
+
+
+def _sentences(error: WebError) -> str:
+    return f"{error.code}: {error.message}. {error.hint}"
+
+
+def error_body(error: WebError) -> JsonObject:
+    """Write an error. Clients would take a key `error` for a spent allowance."""
+    return {"detail": {"error": _sentences(error)}}
+
+
+API = Api(
+    operations=[
+        Operation("/search", SearchBody, search),
+        Operation("/extract", ExtractBody, extract),
+    ],
+    error_body=error_body,
+    # tavily-python shows our text for a 400, but not for a 404.
+    statuses={HTTPStatus.NOT_FOUND: HTTPStatus.BAD_REQUEST},
+    unsupported_paths=["/crawl", "/map", "/research{id:path}", "/feedback", "/usage"],
+    unsupported_hint="Use search to find pages, and extract to read them.",
+)
