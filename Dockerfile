@@ -1,7 +1,8 @@
-# A stateless `webseam mcp` replica. See docs/fleets.md.
+# A stateless replica of `webseam mcp` or, with another entry point, of `webseam serve`.
+# See docs/fleets.md.
 FROM python:3.13-slim
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[mcp,valkey]" && rm -r /src
+RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[serve,valkey]" && rm -r /src
 USER nobody
 ENV WEBSEAM_HOME=/etc/webseam
 EXPOSE 8000

@@ -1,6 +1,7 @@
 """The options of the test suite, and the fixtures that many tests share."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -204,6 +205,22 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session", params=["1.29", "current"])
+def compose(request):
+    """The path of a real `docker-compose`, of each generation in turn."""
+    for directory in os.get_exec_path():
+        program = shutil.which("docker-compose", path=directory)
+        if program:
+            version = subprocess.check_output([program, "version", "--short"])
+            generation = "1.29" if version.startswith(b"1.29") else "current"
+            if generation == request.param:
+                return program
+    pytest.skip(
+        "This needs two versions of Compose on PATH: apt-get install docker-compose, "
+        "and micromamba install -c conda-forge docker-compose"
+    )
 
 
 @pytest.fixture(scope="session")

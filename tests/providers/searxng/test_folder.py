@@ -1,6 +1,5 @@
 """The private instance's files: new ones, and those that webseam 0.1.0 wrote."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -24,22 +23,6 @@ def folder(tmp_path):
     path = shutil.copytree(RELEASED_INSTANCE, tmp_path / "searxng")
     (path / ".env").write_text(RELEASED_ENV)
     return InstanceFolder(path)
-
-
-@pytest.fixture(scope="module", params=["1.29", "current"])
-def compose(request):
-    """The path of a real `docker-compose`, of each generation in turn."""
-    for directory in os.get_exec_path():
-        program = shutil.which("docker-compose", path=directory)
-        if program:
-            version = subprocess.check_output([program, "version", "--short"])
-            generation = "1.29" if version.startswith(b"1.29") else "current"
-            if generation == request.param:
-                return program
-    pytest.skip(
-        "This needs two versions of Compose on PATH: apt-get install docker-compose, "
-        "and micromamba install -c conda-forge docker-compose"
-    )
 
 
 def compose_config(compose, path):

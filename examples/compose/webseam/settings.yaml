@@ -1,0 +1,5 @@
+# An edit here takes effect on the next request. docs/settings.md has every key.
+web:
+  searchProvider: searxng
+web-search-searxng:
+  baseURL: http://searxng:8080

@@ -1,0 +1,111 @@
+"""@tavily/core and LibreChat's search tool, both unchanged, against a real searx."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import REAL_ENVIRONMENT
+
+TOKEN = "secret"
+
+
+@pytest.fixture(scope="module")
+def run_node():
+    """Install the clients, and give a function that runs a script of `node/`."""
+    if not shutil.which("npm"):
+        pytest.skip("This needs Node.js 22 or newer, and npm")
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(Path(__file__).with_name("node"), folder, dirs_exist_ok=True)
+        install = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run(install, cwd=folder, env=REAL_ENVIRONMENT, check=True)
+
+        def run(script, **argument):
+            done = subprocess.run(
+                ["node", "--import", "./guard.mjs", script, json.dumps(argument)],
+                cwd=folder,
+                env={"PATH": os.environ["PATH"]},
+                capture_output=True,
+                text=True,
+                timeout=180,
+            )
+            assert done.returncode == 0, done.stderr
+            return json.loads(done.stdout.splitlines()[-1])
+
+        yield run
+
+
+@pytest.fixture
+def api(start_command, searx_settings):
+    return start_command(WEBSEAM_TOKEN=TOKEN).url
+
+
+def test_tavily_core(run_node, api, searx):
+    page = f"{searx.pages_url}/python/library/asyncio-task.html"
+    gone = f"{searx.pages_url}/gone"
+    options = {
+        "searchDepth": "advanced",
+        "includeRawContent": "text",
+        "includeImages": True,
+    }
+    calls = [
+        ["search", "asyncio timeout", options],
+        ["search", "zzzzqqqq"],
+        ["extract", [page, gone]],
+        ["search", "asyncio", {"startDate": "2026-01-01"}],
+        ["crawl", page, {}],
+    ]
+    found, missed, extracted, refused, crawled = run_node(
+        "tavily.mjs", options={"apiKey": TOKEN, "apiBaseURL": api}, calls=calls
+    )
+
+    [hit] = [hit for hit in found["results"] if hit["url"] == page]
+    assert "timeout" in hit["content"]
+    assert hit["rawContent"].startswith("Coroutines and Tasks")
+    assert found["images"] == [{"url": f"{searx.pages_url}/picture.png"}]
+    assert missed["results"] == []
+    assert [result["url"] for result in extracted["results"]] == [page]
+    assert [result["url"] for result in extracted["failedResults"]] == [gone]
+    assert "can't apply start_date" in refused["thrown"]
+    assert "/crawl is not supported" in crawled["thrown"]
+
+
+def test_tavily_core_without_the_token_is_told_so(run_node, api):
+    calls = [["search", "asyncio"]]
+    [refused] = run_node("tavily.mjs", options={"apiBaseURL": api}, calls=calls)
+    assert "The token is missing or wrong" in refused["thrown"]
+
+
+@pytest.mark.parametrize(
+    ("scraper", "reranker"), [("firecrawl", "cohere"), ("tavily", "jina")]
+)
+def test_librechat_searches_scrapes_and_reranks(
+    run_node, api, searx, scraper, reranker
+):
+    options = {
+        "searchProvider": "tavily",
+        "scraperProvider": scraper,
+        "rerankerType": reranker,
+        "tavilySearchUrl": f"{api}/search",
+        "tavilyExtractUrl": f"{api}/extract",
+        "firecrawlApiUrl": api,
+        "jinaApiUrl": f"{api}/v1/rerank",
+        "cohereApiUrl": f"{api}/v2/rerank",
+    }
+    for service in ("tavily", "firecrawl", "jina", "cohere"):
+        options[f"{service}ApiKey"] = TOKEN
+    call = {"query": "asyncio wait_for timeout", "country": "de", "images": True}
+    outcome = run_node("librechat.mjs", options=options, call=call)
+
+    assert outcome["complaints"] == []
+    assert f"{searx.pages_url}/python/library/asyncio-task.html" in outcome["text"]
+    # Without a reranker, it would take the page's first chunks, with a relevance of 0.
+    best = re.search(r"(?s)Highlight 1 \[Relevance: (.*?)\](.*?)### ", outcome["text"])
+    assert float(best[1]) > 0.5
+    assert "wait_for" in best[2]
+    assert outcome["data"]["images"][0]["imageUrl"].endswith("/picture.png")
