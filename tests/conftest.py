@@ -1,18 +1,21 @@
 """The options of the test suite, and the fixtures that many tests share."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.rig import searx as searx_rig
 from tests.rig.guard import sitecustomize as guard
-from tests.rig.stubs import hits
+from tests.rig.stubs import eventually, hits
 from webseam import Web
 from webseam.testing import StubServer
 
@@ -205,6 +208,37 @@ def cli():
         return done
 
     return run
+
+
+@dataclass
+class Served:
+    """A running `webseam serve`, and the file that has all that it printed."""
+
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+
+@pytest.fixture
+def start_serve(tmp_path):
+    """A function that starts `webseam serve`. Keywords are environment variables."""
+    with ExitStack() as stack:
+
+        def start(*flags, **environment):
+            log = tmp_path / "serve.log"
+            output = stack.enter_context(log.open("w"))
+            process = subprocess.Popen(
+                [sys.executable, "-m", "webseam", "serve", "--port", "0", *flags],
+                env=os.environ | environment,
+                stdout=output,
+                stderr=output,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            banner = eventually(lambda: re.search(r"at (\S+)\n", log.read_text()), 60)
+            return Served(banner[1], process, log)
+
+        yield start
 
 
 @pytest.fixture(scope="session", params=["1.29", "current"])

@@ -18,9 +18,14 @@ from webseam import ErrorCode, WebSettings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
+DEFAULT_SERVER = "http://127.0.0.1:8000"
+
 # The SearXNG commands are tested with a stand-in container engine, and the README's
-# first command in a network namespace. Claude Code's is tested as a client set-up.
-TESTED_ELSEWHERE = re.compile(r"webseam searxng |duckduckgo|scripts/test|^claude ")
+# first command in a network namespace. Claude Code's is tested as a client set-up, and
+# `serve` is started for the Python examples that need it.
+TESTED_ELSEWHERE = re.compile(
+    r"webseam searxng |webseam serve|duckduckgo|scripts/test|^claude "
+)
 
 
 def blocks(language):
@@ -64,7 +69,9 @@ def webseam_on_path(monkeypatch):
 
 
 @pytest.mark.parametrize("code", blocks("python"))
-def test_python_runs(code, on_loopback, tmp_path):
+def test_python_runs(code, on_loopback, start_serve, tmp_path):
+    if DEFAULT_SERVER in code:
+        code = code.replace(DEFAULT_SERVER, start_serve().url)
     script = tmp_path / "test_example.py"
     script.write_text(on_loopback(code))
     command = [sys.executable, script]

@@ -90,8 +90,9 @@ def test_two_wheels_and_a_yaml_edit_swap_the_provider(
     shipped = {file.name for file in template.rglob("*.*")}
     assert shipped == {"compose.yaml", "settings.yml", ".env.example"}
 
-    without_extra = subprocess.run([webseam, "mcp"], capture_output=True, text=True)
-    assert 'pip install ".[mcp]"' in without_extra.stderr
+    for name in ("mcp", "serve"):
+        without_extra = subprocess.run([webseam, name], capture_output=True, text=True)
+        assert f'pip install ".[{name}]"' in without_extra.stderr
 
     check_the_first_command(webseam)
 

@@ -1,14 +1,8 @@
 """Real servers for the tests of the HTTP API."""
 
-import os
-import re
 import socket
-import subprocess
-import sys
 import threading
 from contextlib import ExitStack
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 import uvicorn
@@ -63,34 +57,3 @@ def api(start_api):
 def searx_api(start_api, searx):
     """The address of an application that searches the real searx."""
     return start_api({"web-search-searxng.baseURL": searx.url})
-
-
-@dataclass
-class Served:
-    """A running `webseam serve`, and the file that has all that it printed."""
-
-    url: str
-    process: subprocess.Popen
-    log: Path
-
-
-@pytest.fixture
-def start_command(tmp_path):
-    """A function that starts `webseam serve`. Keywords are environment variables."""
-    with ExitStack() as stack:
-
-        def start(*flags, **environment):
-            log = tmp_path / "serve.log"
-            output = stack.enter_context(log.open("w"))
-            process = subprocess.Popen(
-                [sys.executable, "-m", "webseam", "serve", "--port", "0", *flags],
-                env=os.environ | environment,
-                stdout=output,
-                stderr=output,
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            banner = eventually(lambda: re.search(r"at (\S+)\n", log.read_text()), 60)
-            return Served(banner[1], process, log)
-
-        yield start

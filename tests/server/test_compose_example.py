@@ -31,7 +31,7 @@ def test_it_does_not_start_without_its_secrets(compose, folder):
 
 
 def test_only_webseam_is_published_and_its_command_serves_other_containers(
-    compose, folder, start_command, searx
+    compose, folder, start_serve, searx
 ):
     (folder / ".env").write_text("WEBSEAM_TOKEN=secret\nSEARXNG_SECRET=other\n")
     services = yaml.safe_load(compose_config(compose, folder).stdout)["services"]
@@ -51,7 +51,7 @@ def test_only_webseam_is_published_and_its_command_serves_other_containers(
         "--set",
         f"web-search-searxng.baseURL={searx.url}",
     ]
-    served = start_command(
+    served = start_serve(
         *webseam["command"],
         *on_loopback,
         WEBSEAM_HOME=str(settings.parent),

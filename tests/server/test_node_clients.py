@@ -41,8 +41,8 @@ def run_node():
 
 
 @pytest.fixture
-def api(start_command, searx_settings):
-    return start_command(WEBSEAM_TOKEN=TOKEN).url
+def api(start_serve, searx_settings):
+    return start_serve(WEBSEAM_TOKEN=TOKEN).url
 
 
 def test_tavily_core(run_node, api, searx):

@@ -216,10 +216,10 @@ def test_other_machines_need_a_token(cli, flags):
     assert "Set WEBSEAM_TOKEN" in done.stderr
 
 
-def test_the_command_takes_its_token_names_and_limits(start_command, site):
+def test_the_command_takes_its_token_names_and_limits(start_serve, site):
     flags = ["--allow-host", "search.example", "--max-page-chars", "1000"]
     flags += ["--set", "web-fetch-http.allowPrivate=127.0.0.1"]
-    served = start_command(*flags, WEBSEAM_TOKEN="secret")
+    served = start_serve(*flags, WEBSEAM_TOKEN="secret")
     headers = {"authorization": "Bearer secret", "host": "search.example"}
 
     assert served.url.startswith("http://127.0.0.1:")
@@ -228,9 +228,9 @@ def test_the_command_takes_its_token_names_and_limits(start_command, site):
     assert "The page is cut here" in page.text
 
 
-def test_sigterm_lets_the_requests_under_way_finish(start_command, server):
+def test_sigterm_lets_the_requests_under_way_finish(start_serve, server):
     server.response = Response(hits("https://a.example/").body, delay=2)
-    served = start_command(SEARXNG_URL=server.url)
+    served = start_serve(SEARXNG_URL=server.url)
     with ThreadPoolExecutor() as threads:
         paths = ["/api/search", "/mcp"]
         under_way = [threads.submit(post, served.url, path) for path in paths]
@@ -245,8 +245,8 @@ def test_sigterm_lets_the_requests_under_way_finish(start_command, server):
     assert "Traceback" not in served.log.read_text()
 
 
-def test_no_query_and_no_address_is_logged(start_command, server, site, isolated):
-    served = start_command(SEARXNG_URL=server.url)
+def test_no_query_and_no_address_is_logged(start_serve, server, site, isolated):
+    served = start_serve(SEARXNG_URL=server.url)
     for response in (hits(), outage(), Response("Can't search for tides", 400)):
         server.response = response
         for path in REQUESTS:
