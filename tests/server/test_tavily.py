@@ -281,6 +281,7 @@ def test_whole_keeps_what_surrounds_the_content(api, site):
         ),
         ("<p>2*3*4 in &lt;b&gt; and `x` [a](b)</p>", "2*3*4 in <b> and `x` [a](b)"),
         ("<p>From $5 to $6, <b>each</b></p>", "From $5 to $6, each"),
+        ("<p>$$ is the PID</p><p><b>Kill</b> $$</p>", "$$ is the PID\n\nKill $$"),
         ("<p>Now <del>20</del> 15 euros</p>", "Now ~~20~~ 15 euros"),
         ("<pre>if a:\n    b = **c</pre>", "if a:\n    b = **c"),
         ("<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "3. a\n   - b\n4. c"),
@@ -292,6 +293,13 @@ def test_plain_text_loses_the_markup_and_nothing_else(api, serve, html, text):
     page = serve(Response(html))
     [result] = client(api).extract(page.url, format="text")["results"]
     assert result["raw_content"] == text
+
+
+def test_markdown_that_is_too_deep_to_parse_fails_alone(api, serve, site):
+    deep = serve(Response("> " * 2000 + "x", headers={"content-type": "text/markdown"}))
+    reply = client(api).extract([deep.url, f"{site.url}/article"], format="text")
+    assert [result["url"] for result in reply["results"]] == [f"{site.url}/article"]
+    assert "could not be converted" in reply["failed_results"][0]["error"]
 
 
 def test_data_is_not_taken_for_markdown(api, site):

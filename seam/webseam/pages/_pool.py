@@ -96,7 +96,7 @@ class Converter:
         job = partial(
             convert, body, content_type, url, whole=whole, formats=self._formats
         )
-        return await self._run(job, len(body))
+        return await self.run(job, len(body))
 
     async def robots_allow(self, rules: bytes, product_token: str, url: str) -> bool:
         """Read a robots.txt in a worker, as any other file from the web is read.
@@ -113,22 +113,22 @@ class Converter:
             WebError: As for `convert`.
         """
         job = partial(is_allowed, rules, product_token, url)
-        return await self._run(job, len(rules))
+        return await self.run(job, len(rules))
 
-    async def aclose(self) -> None:
-        """End every worker. Calls in flight raise `WebError`, and so do later ones."""
-        self._closed = True
-        endings = [self._retire_worker(worker) for worker in list(self._workers)]
-        await asyncio.gather(*endings)
+    async def run(self, job: Callable[[], ResultT], size: int) -> ResultT:
+        """Do other work on text from the web in a worker, where it can be cancelled.
 
-    def kill_workers(self) -> None:
-        """Do what `aclose` does, for a converter whose event loop has been closed."""
-        self._closed = True
-        while self._workers:
-            self._workers.pop().kill_and_wait()
+        Args:
+            job: A function of an installed module, with its arguments bound by
+                `functools.partial`. If it is slow and has to make way, it runs again.
+            size: The size of its input, by which short jobs get ahead of long ones.
 
-    async def _run(self, job: Callable[[], ResultT], size: int) -> ResultT:
-        """Run a job. One that has had to make way starts again, as a slow job."""
+        Returns:
+            What the job returns.
+
+        Raises:
+            WebError: As for `convert`.
+        """
         try:
             async with self._turns.take(size), self._working_on(job) as pending:
                 reply = await self._wait_or_make_way(pending, size)
@@ -142,6 +142,18 @@ class Converter:
         if isinstance(reply, WebError):
             raise reply
         return reply
+
+    async def aclose(self) -> None:
+        """End every worker. Calls in flight raise `WebError`, and so do later ones."""
+        self._closed = True
+        endings = [self._retire_worker(worker) for worker in list(self._workers)]
+        await asyncio.gather(*endings)
+
+    def kill_workers(self) -> None:
+        """Do what `aclose` does, for a converter whose event loop has been closed."""
+        self._closed = True
+        while self._workers:
+            self._workers.pop().kill_and_wait()
 
     async def _wait_or_make_way(
         self, pending: asyncio.Future[ResultT], size: int

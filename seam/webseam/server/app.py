@@ -1,7 +1,7 @@
 """The application: which route leads where."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse, PlainTextResponse
@@ -69,7 +69,11 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with service.web, mcp_app.router.lifespan_context(mcp_app):
+        async with (
+            service.web,
+            aclosing(service.reader),
+            mcp_app.router.lifespan_context(mcp_app),
+        ):
             yield
 
     return Starlette(routes=routes, lifespan=lifespan)

@@ -1,7 +1,9 @@
 """Firecrawl's format: `/v2/search` and `/v2/scrape`."""
 
 import asyncio
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Literal
 
@@ -21,7 +23,7 @@ from webseam.server.api import (
     refuse_options,
 )
 from webseam.server.limits import PAGE_SECONDS
-from webseam.server.reader import deadline_for, notes_on, with_notes
+from webseam.server.reader import Reading, Wanted, deadline_for
 
 _MILLISECONDS = 1000
 _MAX_SHOWN_CHARS = 60
@@ -114,11 +116,16 @@ class SearchBody(_Options):
 async def scrape(service: Service, body: ScrapeBody) -> JsonObject:
     """Read one page. As with Firecrawl, an error page is a result with its status."""
     _require_supported(body)
-    deadline = deadline_for(body.timeout / _MILLISECONDS)
-    page = await service.reader.fetch(
-        body.url, deadline, whole=not body.only_main_content
+    reading = await service.reader.read(body.url, _wanted(body))
+    return {"success": True, "data": _document(body.url, reading, body)}
+
+
+def _wanted(options: ScrapeOptions, latest: float = math.inf) -> Wanted:
+    return Wanted(
+        deadline=min(latest, deadline_for(options.timeout / _MILLISECONDS)),
+        whole=not options.only_main_content,
+        with_links="links" in options.format_names,
     )
-    return {"success": True, "data": await _document(service, body.url, page, body)}
 
 
 def _require_supported(options: ScrapeOptions) -> None:
@@ -131,17 +138,15 @@ def _require_supported(options: ScrapeOptions) -> None:
         raise cannot_apply(f"the format {names}", "Ask for markdown or links.")
 
 
-async def _document(
-    service: Service, url: str, page: WebFetchResult, options: ScrapeOptions
-) -> JsonObject:
+def _document(url: str, reading: Reading, options: ScrapeOptions) -> JsonObject:
     notes = [
-        note.replace("`whole`", "`onlyMainContent: false`") for note in notes_on(page)
+        note.replace("`whole`", "`onlyMainContent: false`") for note in reading.notes
     ]
-    document: JsonObject = {"metadata": _metadata(url, page)}
+    document: JsonObject = {"metadata": _metadata(url, reading.page)}
     if "markdown" in options.format_names:
-        document["markdown"] = with_notes(page.content, notes)
+        document["markdown"] = replace(reading, notes=notes).text
     if "links" in options.format_names:
-        document["links"] = await service.reader.links(page)
+        document["links"] = reading.links
     for name in sorted(options.format_names & _DISPENSABLE_FORMATS):
         notes.append(f"webseam gives no {name}.")
     return document | _warning(notes)
@@ -229,11 +234,8 @@ async def _add_pages(
     service: Service, hits: list[JsonObject], options: ScrapeOptions, deadline: float
 ) -> None:
     """Make each hit a document. One whose page can't be read says why."""
-    outcomes = await service.reader.fetch_each(
-        [hit["url"] for hit in hits],
-        min(deadline, deadline_for(options.timeout / _MILLISECONDS)),
-        whole=not options.only_main_content,
-    )
+    urls = [hit["url"] for hit in hits]
+    outcomes = await service.reader.read_each(urls, _wanted(options, deadline))
     for hit in hits:
         url = hit["url"]
         outcome = outcomes[url]
@@ -242,7 +244,7 @@ async def _add_pages(
             failure = {"error": reason, "statusCode": outcome.status}
             document: JsonObject = {"markdown": None, "metadata": _stated(failure)}
         else:
-            document = await _document(service, url, outcome, options)
+            document = _document(url, outcome, options)
         # firecrawl-py drops a document's own keys, so its metadata has them again.
         from_hit = {
             "url": url,

@@ -1,4 +1,7 @@
-"""What clients want in place of a page's Markdown: its plain text, or its links."""
+"""What clients want in place of a page's Markdown: its plain text, or its links.
+
+Some Markdown takes minutes to parse, so these functions run in a worker process.
+"""
 
 import re
 
@@ -8,16 +11,9 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from webseam._contract.text import safe_url
 
-# Strikethrough keeps its marks, or an old price would read as the price. Formulas are
-# recognised so that their backslashes stay.
-_PARSER = MarkdownIt("js-default").disable("strikethrough")
-_PARSER.use(
-    dollarmath_plugin,
-    allow_labels=False,
-    allow_space=False,
-    allow_digits=False,
-    double_inline=True,
-)
+# The parser silently drops whatever is nested deeper than this. Long before that,
+# Python ends the recursion with an error.
+_MAX_NESTING = 10_000
 
 # What stands between the children of each kind of node. For any other it is nothing.
 _SEPARATORS = {
@@ -36,15 +32,32 @@ _START_OF_LATER_LINE = re.compile(r"\n(?=.)")
 
 def plain_text(markdown: str) -> str:
     """Remove the markup. Lists keep their markers, and tabs divide a table's cells."""
-    return _text_of(SyntaxTreeNode(_PARSER.parse(markdown)))
+    parser = _make_parser()
+    # Struck text keeps its marks, or an old price would read as the price.
+    parser.disable("strikethrough")
+    # Formulas are recognised, so that their backslashes stay.
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,
+        allow_digits=False,
+        allow_blank_lines=False,
+        double_inline=True,
+    )
+    return _text_of(SyntaxTreeNode(parser.parse(markdown)))
 
 
 def link_targets(markdown: str) -> list[str]:
     """List the absolute addresses that the links lead to, in order and each once."""
-    tree = SyntaxTreeNode(_PARSER.parse(markdown))
+    tree = SyntaxTreeNode(_make_parser().parse(markdown))
     links = [node for node in tree.walk() if node.type == "link"]
     targets = [safe_url(str(link.attrs["href"])) for link in links]
     return [target for target in dict.fromkeys(targets) if target]
+
+
+def _make_parser() -> MarkdownIt:
+    """Make a parser for CommonMark with tables, to which HTML tags are text."""
+    return MarkdownIt("js-default", {"maxNesting": _MAX_NESTING})
 
 
 def _text_of(node: SyntaxTreeNode) -> str:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from webseam import WebError, WebFetchResult
+from webseam import WebError
 from webseam._contract.values import Count, Query
 from webseam.server import native
 from webseam.server.api import Api, Body, JsonObject, Operation, Service
 from webseam.server.limits import MAX_URLS, PAGE_SECONDS
-from webseam.server.reader import deadline_for, notes_on, with_notes
+from webseam.server.reader import Reading, Wanted, deadline_for
 
 _logger = logging.getLogger("webseam.server")
 
@@ -39,7 +39,8 @@ async def search(service: Service, body: SearchBody) -> list[JsonObject]:
 
 async def load(service: Service, body: LoadBody) -> list[JsonObject]:
     """Read pages. One that fails is left out, as an error would lose all the others."""
-    outcomes = await service.reader.fetch_each(body.urls, deadline_for(PAGE_SECONDS))
+    wanted = Wanted(deadline=deadline_for(PAGE_SECONDS))
+    outcomes = await service.reader.read_each(body.urls, wanted)
     documents = []
     for url, outcome in outcomes.items():
         if isinstance(outcome, WebError):
@@ -49,7 +50,8 @@ async def load(service: Service, body: LoadBody) -> list[JsonObject]:
     return documents
 
 
-def _document(url: str, page: WebFetchResult) -> JsonObject:
+def _document(url: str, reading: Reading) -> JsonObject:
+    page = reading.page
     metadata = {
         "source": url,  # Open WebUI finds the hit by this, so it is as it was asked.
         "title": page.title,
@@ -57,7 +59,7 @@ def _document(url: str, page: WebFetchResult) -> JsonObject:
         "language": page.language,
     }
     return {
-        "page_content": with_notes(page.content, notes_on(page)),
+        "page_content": reading.text,
         # The metadata goes into a vector store, and some of those refuse a null.
         "metadata": {name: value for name, value in metadata.items() if value},
     }

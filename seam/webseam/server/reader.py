@@ -1,22 +1,25 @@
 """Whole pages, for clients that can't ask for the rest of one."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
-from typing import TypeVar
+from operator import attrgetter
 
-from webseam import AsyncWeb, ErrorCode, WebError, WebFetchResult, in_daemon_thread
-from webseam.pages import is_verbatim
+from webseam import AsyncWeb, ErrorCode, Passage, WebError, WebFetchResult
+from webseam.pages import Converter, is_verbatim
 from webseam.server.markup import link_targets, plain_text
 from webseam.server.statuses import SETUP_FAULTS
 from webseam.tools._page_facts import status_error
 
-ResultT = TypeVar("ResultT")
+PASSAGE_CHARS = 500
+"""The room for each passage that a client asks for. Tavily's chunks have this size."""
 
+# Clients split the text at Tavily's " [...] ", and a code block needs its own lines.
+_BETWEEN_PASSAGES = "\n\n [...] \n\n"
 # The rest of a client's time is for the reply to reach it.
 _SHARE_FOR_WORK = 0.9
-# Each thread takes time from the event loop's own.
-_PARSING_THREADS = 2
 
 
 def deadline_for(seconds: float) -> float:
@@ -24,106 +27,152 @@ def deadline_for(seconds: float) -> float:
     return asyncio.get_running_loop().time() + seconds * _SHARE_FOR_WORK
 
 
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """What a request wants of each of its pages.
+
+    Attributes:
+        deadline: When it wants them by, on the event loop's clock.
+        whole: Whether to keep all that a page shows, and not just its main content.
+        query: If there is one, only the passages that best answer it are wanted.
+        passage_count: How many of those are wanted at most.
+        as_plain_text: Whether to remove Markdown's markup.
+        with_links: Whether to list the links.
+    """
+
+    deadline: float
+    whole: bool = False
+    query: str | None = None
+    passage_count: int = 1
+    as_plain_text: bool = False
+    with_links: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One page, as it was wanted.
+
+    Attributes:
+        page: The fetch's own result.
+        content: Its text or its passages.
+        links: Where the links in that lead, if they were wanted.
+        notes: What a reader should know of it, such as a cut.
+    """
+
+    page: WebFetchResult
+    content: str
+    links: list[str]
+    notes: list[str]
+
+    @property
+    def text(self) -> str:
+        """The content and then the notes, since most clients read nothing else."""
+        if not self.notes:
+            return self.content
+        lines = [f"[Note: {note}]" for note in self.notes]
+        return "\n\n".join([self.content.rstrip(), *lines]).lstrip("\n")
+
+
 class PageReader:
-    """Fetches pages for the operations, and writes them as text.
+    """Reads pages for the vendors' formats. End it with `aclose`.
 
     Args:
         web: What to fetch with.
         max_chars: The most characters of one page.
-        max_at_once: The most pages to fetch at once, for all requests together.
+        max_at_once: The most pages to read at once, for all requests together.
     """
 
     def __init__(self, web: AsyncWeb, max_chars: int, max_at_once: int) -> None:
         self.max_chars = max_chars
         self._web = web
-        self._fetching = asyncio.Semaphore(max_at_once)
-        self._parsing = asyncio.Semaphore(_PARSING_THREADS)
+        self._turns = asyncio.Semaphore(max_at_once)
+        self._workers = Converter(formats=())
 
-    async def fetch(
-        self,
-        url: str,
-        deadline: float,
-        *,
-        whole: bool = False,
-        query: str | None = None,
-        max_chars: int | None = None,
-    ) -> WebFetchResult:
-        """Fetch a page from its start, or else its best passages for a query.
-
-        Returns:
-            The page. It may be an error page.
+    async def read(self, url: str, wanted: Wanted) -> Reading:
+        """Read one page, which may be an error page.
 
         Raises:
             WebError: The fetch failed, the deadline came first, or there is no text.
         """
         try:
-            async with asyncio.timeout_at(deadline), self._fetching:
-                page = await self._web.fetch(
-                    url,
-                    query=query,
-                    offset=0,  # Without it, a fragment would skip the page's start.
-                    max_chars=min(max_chars or self.max_chars, self.max_chars),
-                    whole=whole,
-                )
+            async with asyncio.timeout_at(wanted.deadline), self._turns:
+                page = await self._fetch(url, wanted)
+                return await self._write(page, wanted)
         except TimeoutError:
             raise _too_late() from None
-        if not page.content.strip() and not status_error(page):
-            raise _without_text(page)
-        return page
 
-    async def fetch_each(
-        self,
-        urls: Iterable[str],
-        deadline: float,
-        *,
-        whole: bool = False,
-        query: str | None = None,
-        max_chars: int | None = None,
-    ) -> dict[str, WebFetchResult | WebError]:
-        """Fetch several pages together. A slow or bad one costs only itself.
+    async def read_each(
+        self, urls: Iterable[str], wanted: Wanted
+    ) -> dict[str, Reading | WebError]:
+        """Read several pages together. A slow or bad one costs only itself.
 
         Returns:
-            The page or the error for each address, as it was given. An error page
+            The reading or the error for each address, as it was given. An error page
             counts as an error, since these clients would take it for the content.
 
         Raises:
             WebError: The settings are broken, which is no fault of any one page.
         """
 
-        async def fetch_one(url: str) -> WebFetchResult | WebError:
+        async def read_one(url: str) -> Reading | WebError:
             try:
-                page = await self.fetch(
-                    url, deadline, whole=whole, query=query, max_chars=max_chars
-                )
+                reading = await self.read(url, wanted)
             except WebError as error:
                 return error
-            return status_error(page) or page
+            return status_error(reading.page) or reading
 
         distinct_urls = list(dict.fromkeys(urls))
-        outcomes = await asyncio.gather(*map(fetch_one, distinct_urls))
+        outcomes = await asyncio.gather(*map(read_one, distinct_urls))
         for outcome in outcomes:
             if isinstance(outcome, WebError) and outcome.code in SETUP_FAULTS:
                 raise outcome
         return dict(zip(distinct_urls, outcomes, strict=True))
 
-    async def without_markup(self, markdown: str, page: WebFetchResult) -> str:
-        """Turn a stretch of a page into plain text."""
-        if is_verbatim(page.content_type or ""):
-            return markdown
-        return await self._parse(plain_text, markdown)
+    async def aclose(self) -> None:
+        """End the workers that parse Markdown."""
+        await self._workers.aclose()
 
-    async def links(self, page: WebFetchResult) -> list[str]:
-        """List where the links in a page's content lead, each address once."""
-        if is_verbatim(page.content_type or ""):
-            return []
-        return await self._parse(link_targets, page.content)
+    async def _fetch(self, url: str, wanted: Wanted) -> WebFetchResult:
+        max_chars = self.max_chars
+        if wanted.query:
+            max_chars = min(max_chars, PASSAGE_CHARS * wanted.passage_count)
+        page = await self._web.fetch(
+            url,
+            query=wanted.query,
+            offset=0,  # Without it, a fragment would skip the page's start.
+            max_chars=max_chars,
+            whole=wanted.whole,
+        )
+        if not page.content.strip() and not status_error(page):
+            raise _without_text(page)
+        return page
 
-    async def _parse(self, parse: Callable[[str], ResultT], markdown: str) -> ResultT:
-        async with self._parsing:
-            return await in_daemon_thread(parse, markdown)
+    async def _write(self, page: WebFetchResult, wanted: Wanted) -> Reading:
+        content = page.content
+        if page.passages:
+            content = join_passages(page.passages, wanted.passage_count)
+
+        links: list[str] = []
+        is_markdown = not is_verbatim(page.content_type or "")
+        if wanted.with_links and is_markdown:
+            links = await self._workers.run(
+                partial(link_targets, content), len(content)
+            )
+        if wanted.as_plain_text and is_markdown:
+            content = await self._workers.run(
+                partial(plain_text, content), len(content)
+            )
+        return Reading(page, content, links, _notes_on(page))
 
 
-def notes_on(page: WebFetchResult) -> list[str]:
+def join_passages(passages: Sequence[Passage], most: int) -> str:
+    """Join the best of a page's passages, in the page's order."""
+    best = sorted(passages, key=attrgetter("rank"))[:most]
+    best.sort(key=attrgetter("offset"))
+    return _BETWEEN_PASSAGES.join(passage.text for passage in best)
+
+
+def _notes_on(page: WebFetchResult) -> list[str]:
     """List what a reader of a page's content should know, a cut included."""
     notes = list(page.notes)
     if page.status_code >= HTTPStatus.MULTIPLE_CHOICES:
@@ -134,14 +183,6 @@ def notes_on(page: WebFetchResult) -> list[str]:
             f"of its {page.total_chars:,} characters."
         )
     return notes
-
-
-def with_notes(text: str, notes: Sequence[str]) -> str:
-    """Put notes at the end of a text, which is all that most of these clients read."""
-    if not notes:
-        return text
-    lines = [f"[Note: {note}]" for note in notes]
-    return "\n\n".join([text.rstrip(), *lines]).lstrip("\n")
 
 
 def _too_late() -> WebError:
@@ -156,7 +197,7 @@ def _too_late() -> WebError:
 def _without_text(page: WebFetchResult) -> WebError:
     return WebError(
         ErrorCode.WEB_UNSUPPORTED_CONTENT_TYPE,
-        " ".join(notes_on(page)).removesuffix(".") or "The page has no text",
+        " ".join(_notes_on(page)).removesuffix(".") or "The page has no text",
         "Look for the same content at another address.",
         provider=page.provider,
     )

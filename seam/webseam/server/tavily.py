@@ -4,13 +4,12 @@ import asyncio
 import time
 from collections.abc import Sequence
 from http import HTTPStatus
-from operator import attrgetter
 from typing import Annotated, Literal
 from uuid import uuid4
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from webseam import Passage, WebError, WebFetchResult, WebSearchResult, WebSearchSource
+from webseam import WebError, WebSearchResult, WebSearchSource
 from webseam._contract.values import Count, Domains, Query, TimeRange
 from webseam.server.api import (
     Api,
@@ -23,11 +22,8 @@ from webseam.server.api import (
     refuse_options,
 )
 from webseam.server.limits import MAX_URLS
-from webseam.server.reader import deadline_for, notes_on, with_notes
+from webseam.server.reader import PASSAGE_CHARS, Wanted, deadline_for, join_passages
 
-_CHUNK_CHARS = 500
-# Clients split the text at Tavily's " [...] ", and a code block needs its own lines.
-_BETWEEN_PASSAGES = "\n\n [...] \n\n"
 _SECONDS_FOR_RAW_CONTENT = 20
 # These are how long LibreChat waits. It is the client that sends no `timeout`.
 _SECONDS_BY_DEPTH = {"basic": 15, "advanced": 30}
@@ -97,11 +93,12 @@ async def search(service: Service, body: SearchBody) -> JsonObject:
     """Search, and add the passages, pages and images that were asked for."""
     started = time.monotonic()
     filters = _filters(body)
+    passage_chars = PASSAGE_CHARS * body.chunks_per_source * body.max_results
     result = await service.web.search(
         body.query,
         categories="news" if body.topic == "news" else None,
         read=body.search_depth == "advanced",
-        max_chars=_CHUNK_CHARS * body.chunks_per_source * body.max_results,
+        max_chars=min(passage_chars, service.reader.max_chars),
         **filters,
     )
     (raw_contents, page_notes), (images, image_notes) = await asyncio.gather(
@@ -149,7 +146,7 @@ def _filters(body: SearchBody) -> JsonObject:
 
 
 def _hit(source: WebSearchSource, position: int, body: SearchBody) -> JsonObject:
-    passages = _joined(source.passages or (), body.chunks_per_source)
+    passages = join_passages(source.passages or (), body.chunks_per_source)
     hit = {
         "url": source.url,
         "title": source.title or "",
@@ -163,13 +160,6 @@ def _hit(source: WebSearchSource, position: int, body: SearchBody) -> JsonObject
     return hit
 
 
-def _joined(passages: Sequence[Passage], most: int) -> str:
-    """Join the best of a page's passages, in the page's order."""
-    best = sorted(passages, key=attrgetter("rank"))[:most]
-    best.sort(key=attrgetter("offset"))
-    return _BETWEEN_PASSAGES.join(passage.text for passage in best)
-
-
 async def _raw_contents(
     service: Service, body: SearchBody, result: WebSearchResult
 ) -> tuple[dict[str, str], list[str]]:
@@ -177,7 +167,11 @@ async def _raw_contents(
     if not body.include_raw_content:
         return {}, []
     urls = [source.url for source in result.sources]
-    outcomes = await service.reader.fetch_each(urls, deadline_for(body.fetch_timeout))
+    wanted = Wanted(
+        deadline=deadline_for(body.fetch_timeout),
+        as_plain_text=body.include_raw_content == "text",
+    )
+    outcomes = await service.reader.read_each(urls, wanted)
 
     texts = {}
     notes = []
@@ -185,8 +179,7 @@ async def _raw_contents(
         if isinstance(outcome, WebError):
             notes.append(f"There is no raw_content for {url}: {outcome.message}.")
         else:
-            is_plain = body.include_raw_content == "text"
-            texts[url] = await _text(service, outcome, outcome.content, is_plain)
+            texts[url] = outcome.text
     return texts, notes
 
 
@@ -219,13 +212,14 @@ def _unmet_wishes(body: SearchBody, result: WebSearchResult) -> list[str]:
 async def extract(service: Service, body: ExtractBody) -> JsonObject:
     """Read pages, or their best passages for a query."""
     started = time.monotonic()
-    outcomes = await service.reader.fetch_each(
-        body.urls,
-        deadline_for(body.timeout or _SECONDS_BY_DEPTH[body.extract_depth]),
+    wanted = Wanted(
+        deadline=deadline_for(body.timeout or _SECONDS_BY_DEPTH[body.extract_depth]),
         whole=body.whole,
         query=body.query,
-        max_chars=_CHUNK_CHARS * body.chunks_per_source if body.query else None,
+        passage_count=body.chunks_per_source,
+        as_plain_text=body.format == "text",
     )
+    outcomes = await service.reader.read_each(body.urls, wanted)
 
     # LibreChat finds each result by its address, so that stays as it was asked for.
     results: list[JsonObject] = []
@@ -233,27 +227,16 @@ async def extract(service: Service, body: ExtractBody) -> JsonObject:
     for url, outcome in outcomes.items():
         if isinstance(outcome, WebError):
             failures.append({"url": url, "error": _sentences(outcome)})
-            continue
-        passages = _joined(outcome.passages or (), body.chunks_per_source)
-        markdown = passages or outcome.content
-        text = await _text(service, outcome, markdown, body.format == "text")
-        results.append(
-            {"url": url, "title": outcome.title, "raw_content": text, "images": []}
-        )
+        else:
+            title = outcome.page.title
+            results.append(
+                {"url": url, "title": title, "raw_content": outcome.text, "images": []}
+            )
 
     notes = []
     if body.include_images:
         notes.append("webseam doesn't list a page's images, so `images` is empty.")
     return {"results": results, "failed_results": failures, **_footer(started, notes)}
-
-
-async def _text(
-    service: Service, page: WebFetchResult, markdown: str, is_plain: bool
-) -> str:
-    text = markdown
-    if is_plain:
-        text = await service.reader.without_markup(markdown, page)
-    return with_notes(text, notes_on(page))
 
 
 def _footer(started: float, notes: Sequence[str]) -> JsonObject:
