@@ -43,7 +43,7 @@ def test_no_snippet_is_null(api, server):
 def test_an_outage_is_an_error_and_the_log_says_so(api, server, caplog):
     server.response = outage()
     assert post(f"{api}/open-webui/search", query="tides", count=3).status_code == 502
-    assert "WEB_PROVIDER_ERROR from searxng" in caplog.messages
+    assert "/open-webui/search: WEB_PROVIDER_ERROR from searxng" in caplog.messages
 
 
 def test_a_failed_page_is_left_out_and_a_moved_one_keeps_its_source(api, site, caplog):

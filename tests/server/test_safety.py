@@ -228,6 +228,23 @@ def test_the_command_takes_its_token_names_and_limits(start_serve, site):
     assert "The page is cut here" in page.text
 
 
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ("web: {searchProvider: [local, tavily]}", "go to local, and then to tavily."),
+        ("", "No search provider is set up. Run `webseam searxng up`"),
+        ("web: [", "settings.yaml"),
+    ],
+)
+def test_it_starts_with_any_settings_and_says_where_queries_go(
+    start_serve, settings_file, settings, words
+):
+    settings_file.write_text(settings)
+    served = start_serve()
+    assert httpx.get(f"{served.url}/health", timeout=30).text == "OK"
+    assert words in served.log.read_text()
+
+
 def test_sigterm_lets_the_requests_under_way_finish(start_serve, server):
     server.response = Response(hits("https://a.example/").body, delay=2)
     served = start_serve(SEARXNG_URL=server.url)

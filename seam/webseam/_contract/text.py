@@ -78,6 +78,15 @@ def _percent_encode(match: re.Match[str]) -> str:
     return quote(match[0], errors="replace")
 
 
+def complete_url(text: str) -> str:
+    """Accept an address in angle brackets or without a scheme, as models write them."""
+    url = text.strip("<>")
+    before_path = url.partition("/")[0]
+    if ":" in before_path:
+        return url
+    return f"https://{url.removeprefix('//')}"
+
+
 def quote_words(query: str, is_command: Callable[[str], bool]) -> str:
     """Keep a service from taking the words of a query as commands.
 

@@ -51,7 +51,7 @@ def providers(session: Session, /, as_json: bool) -> None:
     chains: dict[str, list[str]] = {"search": [], "fetch": [], "rank": []}
     for kind in chains:
         try:
-            chains[kind] = _selected_ids(snapshot, kind)
+            chains[kind] = selected_ids(snapshot, kind)
         except WebError as error:
             notes.append(f"{error.message}. {error.hint}")
 
@@ -72,7 +72,7 @@ def providers(session: Session, /, as_json: bool) -> None:
         note(text)
 
 
-def _selected_ids(snapshot: Snapshot, kind: str) -> list[str]:
+def selected_ids(snapshot: Snapshot, kind: str) -> list[str]:
     """Return the providers of a kind that a call without options would try, in order.
 
     Raises:

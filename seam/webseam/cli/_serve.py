@@ -4,11 +4,13 @@ import logging
 
 import click
 
-from webseam import missing_extra
+from webseam import WebError, missing_extra
 from webseam._serving.access import read_token, server_names
 from webseam._serving.listener import DEFAULT_HOST, DEFAULT_PORT, listen, run, url_of
 from webseam.cli._base import Command, Session, pass_session
 from webseam.cli._listener import listener_options
+from webseam.cli._output import note
+from webseam.cli._providers import selected_ids
 from webseam.server.limits import MAX_CONCURRENCY, MAX_PAGE_CHARS
 
 _TOKEN_VARIABLE = "WEBSEAM_TOKEN"
@@ -65,4 +67,14 @@ def serve(
     logging.getLogger("webseam.store").setLevel(logging.WARNING)
     with listen(host, port) as listener:
         click.echo(f"Serving at {url_of(listener, host)}", err=True)
+        note(_describe_search(session))
         run(app, listener)
+
+
+def _describe_search(session: Session) -> str:
+    """Say where queries will go, or else what the operator has yet to set up."""
+    try:
+        chain = selected_ids(session.settings.snapshot(), "search")
+    except WebError as error:
+        return f"{error.message}. {error.hint} The server needs no restart."
+    return f"Searches go to {', and then to '.join(chain)}."

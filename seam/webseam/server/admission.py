@@ -14,7 +14,7 @@ from webseam._serving.access import Access
 from webseam._serving.disconnect import run_while_client_waits
 from webseam._serving.refusal import Refusal
 from webseam.server.api import Api
-from webseam.server.errors import error_response
+from webseam.server.errors import error_response, log_failure
 from webseam.server.limits import BODY_SECONDS, MAX_BODY_BYTES
 
 _RETRY_SECONDS = 1
@@ -82,6 +82,8 @@ class _Guarded:
         except ClientDisconnect:
             pass  # No one is left to answer.
         except WebError as error:
+            # This is the route's pattern. The request's own path could hold anything.
+            log_failure(error, scope["route"].path_format)
             await error_response(error, self.api)(scope, receive, send)
 
 

@@ -30,24 +30,25 @@ def json_response(
 def error_response(error: WebError, api: Api) -> Response:
     """Make the response for an error, as the clients of one format expect it."""
     status = status_of(error)
-    _log(error, status)
     status = api.statuses.get(status, status)
     return json_response(api.error_body(error), status, headers_for(error))
 
 
-def _log(error: WebError, status: int) -> None:
+def log_failure(error: WebError, route: str) -> None:
     """Tell the operator, since some clients show any failure as "no results".
 
     No line holds a query or a page's address. A provider's message could quote either,
     so only our own words on the settings and on the request's form are logged in full.
     """
-    if status == HTTPStatus.TOO_MANY_REQUESTS:
+    if status_of(error) == HTTPStatus.TOO_MANY_REQUESTS:
         return  # A line for each would add to the load.
     is_about_request = error.code in _ABOUT_THE_REQUEST
     if error.code in SETUP_FAULTS or (is_about_request and not error.provider):
         line = f"{error.code}: {error.message}. {error.hint}"
-    elif is_about_request:
-        line = f"{error.code} from {error.provider}: {error.hint}"
+    elif is_about_request or error.code == ErrorCode.WEB_NOT_SUPPORTED:
+        line = f"{error.code}: {error.hint}"
+    elif error.provider:
+        line = f"{error.code} from {error.provider}"
     else:
-        line = f"{error.code} from {error.provider or 'the server'}"
-    _logger.warning("%s", one_line(line, _MAX_LINE_CHARS))
+        line = error.code
+    _logger.warning("%s: %s", route, one_line(line, _MAX_LINE_CHARS))

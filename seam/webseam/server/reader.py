@@ -8,6 +8,7 @@ from http import HTTPStatus
 from operator import attrgetter
 
 from webseam import AsyncWeb, ErrorCode, Passage, WebError, WebFetchResult
+from webseam._contract.text import complete_url
 from webseam.pages import Converter, is_verbatim
 from webseam.server.markup import link_targets, plain_text
 from webseam.server.statuses import SETUP_FAULTS
@@ -137,7 +138,7 @@ class PageReader:
         if wanted.query:
             max_chars = min(max_chars, PASSAGE_CHARS * wanted.passage_count)
         page = await self._web.fetch(
-            url,
+            complete_url(url),  # Both vendors take an address without its scheme.
             query=wanted.query,
             offset=0,  # Without it, a fragment would skip the page's start.
             max_chars=max_chars,

@@ -7,7 +7,7 @@ from webseam._contract.arguments import FETCH_CHARS, READ_CHARS
 from webseam._contract.errors import ErrorCode, WebError, suggest
 from webseam._contract.results import WebFetchResult, WebSearchResult
 from webseam._contract.sections import ToolSettings, WebSettings
-from webseam._contract.text import one_line
+from webseam._contract.text import complete_url, one_line
 from webseam._search.page_switch import reading_pages
 from webseam._settings.snapshot import Snapshot
 from webseam._web.async_web import AsyncWeb
@@ -204,7 +204,7 @@ class Tools:
         self, arguments: dict[str, Any], settings: WebSettings, notes: list[str]
     ) -> ToolResult:
         options = dict(arguments)
-        url = _complete_url(str(options.pop("url")))
+        url = complete_url(str(options.pop("url")))
         wanted_chars = options.get("max_chars", FETCH_CHARS)
         options["max_chars"] = min(wanted_chars, settings.tools.max_chars)
 
@@ -269,15 +269,6 @@ def _asked_page(
         largest_size=settings.tools.max_results,
         provider_has_pages=provider is not None and "page" in provider.provider.filters,
     )
-
-
-def _complete_url(text: str) -> str:
-    """Accept an address in angle brackets or without a scheme, as models write them."""
-    url = text.strip("<>")
-    before_path = url.partition("/")[0]
-    if ":" in before_path:
-        return url
-    return f"https://{url.removeprefix('//')}"
 
 
 def _error_text(error: WebError) -> str:
