@@ -43,9 +43,12 @@ EXTRACT_SECONDS = 30
 # Memory is flat if the last third of the run has at most this much of the second's.
 MEMORY_TARGET = 1.1
 HEALTH_SECONDS = 5
+MAX_LATE_SHARE = 0.05
 
 OK = "200"
 BUSY = "429"
+HITS = "hits"
+PAGE = "a page"
 LATE_PAGE = "a page past its timeout"
 
 queries = (f"tides {number}" for number in itertools.count())
@@ -156,6 +159,12 @@ class Observations:
     health_seconds: list[float] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
 
+    def is_mostly_served(self, also_allowed: set[str]) -> bool:
+        """Tell whether only limits were met, and few pages came too late."""
+        allowed = {HITS, PAGE, LATE_PAGE, *also_allowed}
+        most_late = self.outcomes[PAGE] * MAX_LATE_SHARE
+        return self.outcomes.keys() <= allowed and self.outcomes[LATE_PAGE] < most_late
+
 
 async def ask_once(connection: Connection, path: str, page_url: str) -> str:
     """Search or extract, and name the outcome."""
@@ -165,8 +174,10 @@ async def ask_once(connection: Connection, path: str, page_url: str) -> str:
     async with asyncio.timeout(EXTRACT_SECONDS):
         status, reply = await connection.post(path, body)
 
-    if status != OK or reply["results"]:
+    if status != OK:
         return status
+    if reply["results"]:
+        return PAGE if path == "/extract" else HITS
     [failure] = reply["failed_results"]
     if failure["error"].startswith("WEB_FETCH_TIMEOUT"):
         return LATE_PAGE
@@ -227,7 +238,7 @@ async def benchmark_load(server: Server, pages: list[str]) -> list[bool]:
     is_served = report(
         f"{CLIENTS} clients for {LOAD_SECONDS} s: {dict(seen.outcomes)}",
         "no failure but by a stated limit",
-        met=OK in seen.outcomes and seen.outcomes.keys() <= {OK, LATE_PAGE},
+        met=seen.is_mostly_served(also_allowed=set()),
     )
 
     third = len(seen.megabytes) // 3
@@ -251,7 +262,7 @@ async def benchmark_overload(server: Server, pages: list[str]) -> list[bool]:
         f"{clients:,} clients for {OVERLOAD_SECONDS} s: {dict(seen.outcomes)}; "
         f"a 429 took {median(waits):.2f} s, and {max(waits):.2f} s at worst",
         "429, and no hang",
-        met={OK, BUSY} <= seen.outcomes.keys() <= {OK, BUSY, LATE_PAGE},
+        met=BUSY in seen.outcomes and seen.is_mostly_served(also_allowed={BUSY}),
     )
     return [is_healthy, is_refused]
 

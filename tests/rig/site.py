@@ -27,7 +27,10 @@ _PAGES = {
     "/moved": Response("", 301, {"location": "/article"}),
     "/long": Response(LONG_PAGE),
     "/slow": Response(ARTICLE, delay=60),
-    "/shell": Response('<div id="root"></div><script src="/app.js"></script>'),
+    "/shell": Response(
+        "<noscript>You need to enable JavaScript to run this app.</noscript>"
+        '<div id="root"></div><script src="/app.js"></script>'
+    ),
     "/data": Response({"pattern": "**/*.py", "name": "__init__"}),
     "/image": Response(
         b"\x89PNG\r\n\x1a\n\0\0\0", headers={"content-type": "image/png"}

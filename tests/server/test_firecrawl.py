@@ -59,10 +59,25 @@ def test_a_cut_says_so_in_the_text_and_in_the_warning(start_api, site):
     assert page.markdown.endswith(f"[Note: {page.warning}]")
 
 
-def test_an_error_page_has_its_status_and_says_so_in_the_text(api, site):
+def test_an_error_page_has_its_status_and_a_note_in_place_of_its_text(api, site):
     page = client(api).scrape(f"{site.url}/gone")
     assert (page.metadata.status_code, page.metadata.error) == (404, "HTTP 404")
-    assert "The site answered HTTP 404" in page.markdown
+    assert page.markdown == "[Note: The site answered HTTP 404, not the page.]"
+
+
+def test_a_fragment_does_not_bring_an_old_copy(api, serve):
+    page = serve(Response("<p>The tide is low.</p>"))
+    client(api).scrape(f"{page.url}/#now")
+    page.response = Response("<p>The tide is high.</p>")
+    assert (
+        client(api).scrape(f"{page.url}/#now").markdown.strip() == "The tide is high."
+    )
+
+
+def test_a_note_on_omitted_text_names_firecrawls_option(api, serve):
+    notices = "These terms apply to all that we sell in our shops. " * 100
+    page = serve(Response(f"<main><p>A red jacket.</p></main><footer><p>{notices}"))
+    assert "`onlyMainContent: false`" in client(api).scrape(page.url).warning
 
 
 def test_html_is_left_out_with_a_warning_if_markdown_is_asked_for_too(api, site):

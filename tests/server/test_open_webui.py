@@ -43,7 +43,18 @@ def test_no_snippet_is_null(api, server):
 def test_an_outage_is_an_error_and_the_log_says_so(api, server, caplog):
     server.response = outage()
     assert post(f"{api}/open-webui/search", query="tides", count=3).status_code == 502
-    assert "/open-webui/search: WEB_PROVIDER_ERROR from searxng" in caplog.messages
+    [line] = caplog.messages
+    assert line.startswith("/open-webui/search: WEB_PROVIDER_ERROR from searxng")
+    assert "startpage (Suspended: CAPTCHA)" in line
+
+
+def test_a_fallback_is_logged_with_its_fix(start_api, server, caplog):
+    server.response = Response("Forbidden", 403)
+    api = start_api({"web.searchProvider": "searxng,local"})
+    assert post(f"{api}/open-webui/search", query="proxy").json()
+    [line] = caplog.messages
+    assert line.startswith("Fell back to local after WEB_PROVIDER_ERROR from searxng")
+    assert "json" in line
 
 
 def test_a_failed_page_is_left_out_and_a_moved_one_keeps_its_source(api, site, caplog):

@@ -6,14 +6,14 @@ import signal
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from string import Template
 
 import httpx
 import pytest
 
 from tests.rig.stubs import eventually, hang, hits, listening, outage
-from webseam.server import admission
+from webseam.server import transfer
 from webseam.testing import Response
 
 # Every route that does work, with a body for it. PAGE stands for a page's address.
@@ -188,7 +188,7 @@ def test_a_body_that_is_too_large_gets_413_declared_or_not(api, path):
         ("/v2/search", "excludeDomains", 100),
     ],
 )
-def test_a_list_that_is_too_long_gets_413(api, path, key, most):
+def test_a_list_that_is_too_long_gets_413(api, dns, path, key, most):
     def send(count):
         items = [f"item{number}.example" for number in range(count)]
         return httpx.post(api + path, json={"query": "tides", key: items})
@@ -200,11 +200,43 @@ def test_a_list_that_is_too_long_gets_413(api, path, key, most):
 
 
 def test_a_body_that_never_ends_loses_its_place(start_api, monkeypatch):
-    monkeypatch.setattr(admission, "BODY_SECONDS", 0.2)
+    monkeypatch.setattr(transfer, "BODY_SECONDS", 0.2)
     api = start_api(max_concurrency=1)
     with begin_request(api, "/api/search", b"{", length=100) as connection:
         assert connection.recv(12) == b"HTTP/1.1 408"
         assert post(api, "/v1/rerank").status_code == 200
+
+
+def test_a_reply_that_no_one_reads_keeps_its_place_for_a_while(
+    start_api, serve, monkeypatch
+):
+    monkeypatch.setattr(transfer, "REPLY_SECONDS", 3)
+    api = start_api(max_concurrency=1)
+    text = Response("many words\n\n" * 40_000, headers={"content-type": "text/plain"})
+    pages = serve(text)
+    body = json.dumps({"urls": [f"{pages.url}/{number}" for number in range(20)]})
+
+    with begin_request(api, "/extract", body.encode()) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        assert post(api, "/v1/rerank").status_code == 429
+        eventually(lambda: post(api, "/v1/rerank").status_code == 200)
+
+
+def test_a_crowd_of_pages_on_a_slow_host_holds_up_no_other(start_api, serve, site):
+    api = start_api({"web-fetch-http.allowPrivate": "127.0.0.1,localhost"})
+    slow = serve(hang())
+    with ExitStack() as stack:
+        for batch in range(14):
+            urls = [
+                f"http://localhost:{slow.port}/{batch}/{page}" for page in range(20)
+            ]
+            body = json.dumps({"urls": urls, "timeout": 60}).encode()
+            stack.enter_context(begin_request(api, "/extract", body))
+        eventually(lambda: slow.requests)
+        healthy = {"url": f"{site.url}/article", "timeout": 20_000}
+        assert httpx.post(f"{api}/v2/scrape", json=healthy, timeout=30).json()[
+            "success"
+        ]
 
 
 @pytest.mark.parametrize(
@@ -262,6 +294,18 @@ def test_sigterm_lets_the_requests_under_way_finish(start_serve, server):
     assert "Traceback" not in served.log.read_text()
 
 
+def test_a_second_ctrl_c_ends_it_at_once(start_serve, server):
+    server.response = hang()
+    served = start_serve(SEARXNG_URL=server.url)
+    with begin_request(served.url, "/search", body_for("/search", "")):
+        eventually(lambda: server.requests)
+        served.process.send_signal(signal.SIGINT)
+        eventually(lambda: "Finishing the requests" in served.log.read_text())
+        served.process.send_signal(signal.SIGINT)
+        assert served.process.wait(10) == -signal.SIGINT
+    assert "Traceback" not in served.log.read_text()
+
+
 def test_no_query_and_no_address_is_logged(start_serve, server, site, isolated):
     served = start_serve(SEARXNG_URL=server.url)
     for response in (hits(), outage(), Response("Can't search for tides", 400)):
@@ -270,6 +314,8 @@ def test_no_query_and_no_address_is_logged(start_serve, server, site, isolated):
             post(served.url, path, f"{site.url}/tides")
     httpx.get(f"{served.url}/search?q=tides")
     httpx.get(f"{served.url}/tides")
+    bad_filter = {"query": "x", "include_domains": ["a.example/tides"]}
+    httpx.post(f"{served.url}/search", json=bad_filter)
 
     log = served.log.read_text()
     assert "WEB_PROVIDER_ERROR from searxng" in log

@@ -57,7 +57,19 @@ def test_a_hit_whose_page_fails_keeps_its_snippet(api, server, site):
     assert (gone["content"], gone["raw_content"]) == ("Text 1", None)
     assert "a week later" in article["content"]
     assert article["raw_content"].startswith("# Spring tides")
-    assert any("no raw_content" in note and "404" in note for note in reply["notes"])
+    assert reply["notes"] == [f"Couldn't read {site.url}/gone: HTTP 404"]
+    assert [request.path for request in site.requests].count("/gone") == 1
+
+
+def test_a_passage_stands_under_its_heading(api, server, site):
+    url = f"{site.url}/article"
+    server.response = hits(url)
+    [hit] = client(api).search("smallest range", search_depth="advanced")["results"]
+    [page] = client(api).extract(url, query="smallest range")["results"]
+
+    passage = "## Spring tides > Neap tides\n\nA neap tide comes a week later"
+    assert passage in hit["content"]
+    assert passage in page["raw_content"]
 
 
 def test_raw_content_can_be_plain_text_and_a_slow_page_costs_only_itself(
@@ -69,6 +81,7 @@ def test_raw_content_can_be_plain_text_and_a_slow_page_costs_only_itself(
 
     slow, article = reply["results"]
     assert slow["raw_content"] is None
+    assert f"There is no raw_content for {site.url}/slow" in reply["notes"][0]
     assert "A spring tide comes" in article["raw_content"]
 
 
@@ -303,6 +316,13 @@ def test_markdown_that_is_too_deep_to_parse_fails_alone(api, serve, site):
     assert "could not be converted" in reply["failed_results"][0]["error"]
 
 
+def test_plain_text_keeps_the_footnotes_of_a_markdown_page(api, serve):
+    markdown = "It works[^1].\n\n[^1]: Retracted."
+    page = serve(Response(markdown, headers={"content-type": "text/markdown"}))
+    [result] = client(api).extract(page.url, format="text")["results"]
+    assert result["raw_content"].endswith("Retracted.")
+
+
 def test_data_is_not_taken_for_markdown(api, site):
     [result] = client(api).extract(f"{site.url}/data", format="text")["results"]
     assert result["raw_content"] == '{"pattern": "**/*.py", "name": "__init__"}'
@@ -333,12 +353,12 @@ def test_a_spent_rate_is_the_clients_own_error(start_api):
         tavily.search("second")
 
 
-def test_nulls_count_as_left_out(api):
+def test_nulls_and_empty_strings_count_as_left_out(api):
     body = {
         "query": "tides",
         "include_domains": None,
         "max_results": None,
-        "days": None,
+        "time_range": "",
     }
     assert httpx.post(f"{api}/search", json=body).json()["results"]
 

@@ -174,9 +174,10 @@ class Catalogue(Wire):
         message = f"No selected SearXNG engine supports {filters}: {', '.join(skipped)}"
         able = [engine.name for engine in self.engines if engine.supports(request)]
         if not able:
-            return _refusal(message, "Leave it out.")
+            return _refusal(message, f"Leave out {filters}.")
         suggested = ", ".join(able[:_MAX_SUGGESTED_ENGINES])
-        return _refusal(message, f"Leave it out, or use engines that do: {suggested}.")
+        hint = f"Leave out {filters}, or use engines that do: {suggested}."
+        return _refusal(message, hint)
 
 
 async def fetch_catalogue(ctx: Context[SearXNGSettings]) -> Catalogue | WebError:

@@ -7,7 +7,10 @@ from webseam._contract.errors import WebError
 
 
 class Refusal(WebError):
-    """The server's own answer to a request. Its `status` is the one to send."""
+    """The server's own answer to a request.
+
+    Its `status` is the one to send. That of any other `WebError` was received.
+    """
 
     status: int
 

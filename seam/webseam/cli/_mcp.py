@@ -12,7 +12,7 @@ import click
 
 from webseam import missing_extra
 from webseam._serving.access import read_token, server_names
-from webseam._serving.listener import DEFAULT_HOST, DEFAULT_PORT, listen, run, url_of
+from webseam._serving.listener import DEFAULT_HOST, DEFAULT_PORT, listen, url_of
 from webseam.cli._base import Command, Session, pass_session
 from webseam.cli._listener import listener_options
 from webseam.tools import Tools
@@ -73,6 +73,7 @@ def _run_on_stdio(make_server: Callable[[], "Server[Any]"]) -> None:
 def _run_on_http(
     server: "Server[Any]", host: str, port: int, other_names: Sequence[str]
 ) -> None:
+    from webseam._serving.runner import run
     from webseam.mcp import create_app
 
     token = read_token(_TOKEN_VARIABLE, host, other_names)

@@ -6,7 +6,7 @@ import click
 
 from webseam import WebError, missing_extra
 from webseam._serving.access import read_token, server_names
-from webseam._serving.listener import DEFAULT_HOST, DEFAULT_PORT, listen, run, url_of
+from webseam._serving.listener import DEFAULT_HOST, DEFAULT_PORT, listen, url_of
 from webseam.cli._base import Command, Session, pass_session
 from webseam.cli._listener import listener_options
 from webseam.cli._output import note
@@ -49,6 +49,7 @@ def serve(
     WebUI, Jina and Cohere. A client of those needs only this server's address.
     """
     try:
+        from webseam._serving.runner import run
         from webseam.server import create_app
     except ImportError as error:
         raise missing_extra("webseam serve", "serve") from error

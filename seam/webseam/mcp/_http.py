@@ -40,13 +40,13 @@ def create_app(
         transport_security=no_checks,
     )
     routes = [
-        Route("/mcp", _Guarded(sdk_app, Access(hosts, token))),
+        Route("/mcp", _AccessCheck(sdk_app, Access(hosts, token))),
         Route("/health", PlainTextResponse("OK")),
     ]
     return Starlette(routes=routes, lifespan=sdk_app.router.lifespan_context)
 
 
-class _Guarded:
+class _AccessCheck:
     """An ASGI application that passes on only the requests that have access."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:

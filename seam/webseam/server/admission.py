@@ -1,21 +1,21 @@
 """What a request must pass before any work is done for it."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from webseam import ErrorCode, WebError
 from webseam._serving.access import Access
 from webseam._serving.disconnect import run_while_client_waits
 from webseam._serving.refusal import Refusal
 from webseam.server.api import Api
-from webseam.server.errors import error_response, log_failure
-from webseam.server.limits import BODY_SECONDS, MAX_BODY_BYTES
+from webseam.server.log import log_failure
+from webseam.server.responses import error_response
+from webseam.server.transfer import paced, receive_body, replay
 
 _RETRY_SECONDS = 1
 
@@ -45,9 +45,9 @@ class Admission:
         """
         self._access.require(request.scope["headers"])
         with self._place():
-            body = await _receive_body(request)
-            receive = _replay(body, request.receive)
-            await run_while_client_waits(app, request.scope, receive, send)
+            body = await receive_body(request)
+            receive = replay(body, request.receive)
+            await run_while_client_waits(app, request.scope, receive, paced(send))
 
     @contextmanager
     def _place(self) -> Iterator[None]:
@@ -85,43 +85,3 @@ class _Guarded:
             # This is the route's pattern. The request's own path could hold anything.
             log_failure(error, scope["route"].path_format)
             await error_response(error, self.api)(scope, receive, send)
-
-
-async def _receive_body(request: Request) -> bytes:
-    """Receive a body that is neither too large nor too slow."""
-    _require_size(int(request.headers.get("content-length", 0)))
-    body = bytearray()
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for piece in request.stream():
-                body += piece
-                _require_size(len(body))
-    except TimeoutError:
-        raise Refusal(
-            ErrorCode.WEB_REQUEST_INVALID,
-            f"The body didn't arrive within {BODY_SECONDS} s",
-            "Check the connection, and send the request again.",
-            status=HTTPStatus.REQUEST_TIMEOUT,
-            retryable=True,
-        ) from None
-    return bytes(body)
-
-
-def _require_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise Refusal(
-            ErrorCode.WEB_REQUEST_INVALID,
-            f"The body is larger than {MAX_BODY_BYTES:,} bytes",
-            "Split the request into smaller ones.",
-            status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-        )
-
-
-def _replay(body: bytes, receive: Receive) -> Receive:
-    """Make a `receive` that gives the body once more, and then waits as usual."""
-    unread: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def receive_again() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return receive_again

@@ -7,7 +7,9 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from webseam import AsyncWeb, ErrorCode, WebError
+from webseam import AsyncWeb, ErrorCode, WebError, WebSearchResult
+from webseam._serving.refusal import Refusal
+from webseam.server.log import log_fallback
 from webseam.server.reader import PageReader
 
 JsonObject = dict[str, Any]
@@ -17,18 +19,19 @@ Duration = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 class Body(BaseModel):
     """The base of a request's model.
 
-    A null counts as left out. Keys that a model doesn't name are ignored, because the
-    vendors' clients send options that only their own service has a use for.
+    A null or an empty string counts as left out. Keys that a model doesn't name are
+    ignored, because the vendors' clients send options that only their own service has
+    a use for.
     """
 
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, given: object) -> object:
+    def _without_blanks(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        return {name: value for name, value in given.items() if value is not None}
+        return {name: value for name, value in given.items() if value not in (None, "")}
 
 
 BodyT = TypeVar("BodyT", bound=Body)
@@ -45,6 +48,12 @@ class Service:
 
     web: AsyncWeb
     reader: PageReader
+
+    async def search(self, query: str, **options: Any) -> WebSearchResult:
+        """Search as `AsyncWeb` does, and log a fallback, which few clients show."""
+        result = await self.web.search(query, **options)
+        log_fallback(result)
+        return result
 
 
 @dataclass(frozen=True)
@@ -83,8 +92,12 @@ class Api:
 
 def cannot_apply(option: str, hint: str) -> WebError:
     """Make the error for an option whose silent loss would give a wrong result."""
-    message = f"webseam can't apply {option}"
-    return WebError(ErrorCode.WEB_REQUEST_INVALID, message, hint)
+    return Refusal(
+        ErrorCode.WEB_REQUEST_INVALID,
+        f"webseam can't apply {option}",
+        hint,
+        status=HTTPStatus.BAD_REQUEST,
+    )
 
 
 def refuse_options(body: Body, hints: Mapping[str, str]) -> None:

@@ -48,7 +48,7 @@ def create_app(
         The application, for uvicorn or any other ASGI server.
     """
     web = web or AsyncWeb()
-    service = Service(web, PageReader(web, max_page_chars, max_concurrency))
+    service = Service(web, PageReader(web, max_page_chars))
     admission = Admission(Access(hosts, token), max_concurrency)
     mcp_app = mcp.create_app(mcp.create_server(Tools(web)), hosts=hosts, token=token)
     openapi = JSONResponse(openapi_document(needs_token=bool(token)))
@@ -57,6 +57,7 @@ def create_app(
         Route("/health", PlainTextResponse("OK")),
         Route("/openapi.json", admission.guard(openapi, native.API)),
         Route("/mcp", admission.guard(mcp_app, native.API)),
+        Route("/mcp/", admission.guard(mcp_app, native.API)),
     ]
     for api in _APIS:
         for operation in api.operations:

@@ -1,7 +1,6 @@
 """The ASGI applications behind the routes: from a request to an operation, and back."""
 
 import json
-import logging
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
@@ -14,11 +13,10 @@ from webseam import ErrorCode, WebError, one_line, suggest
 from webseam._contract.values import complaint
 from webseam._serving.refusal import Refusal
 from webseam.server.api import Api, Body, BodyT, Operation, Service
-from webseam.server.errors import json_response
+from webseam.server.log import logger
+from webseam.server.responses import json_response
 
 _MAX_NAME_CHARS = 60
-
-_logger = logging.getLogger("webseam.server")
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class JsonEndpoint:
         except WebError:
             raise
         except Exception as error:
-            _logger.exception("%s failed", self.operation.path)
+            logger.exception("%s failed", self.operation.path)
             raise _bug(error) from error
         await json_response(reply)(scope, receive, send)
 

@@ -59,7 +59,9 @@ _REFUSED_IN_SCRAPE = {
 
 
 class _Options(Body):
-    model_config = ConfigDict(extra="allow", alias_generator=to_camel)
+    model_config = ConfigDict(
+        extra="allow", alias_generator=to_camel, validate_by_name=True
+    )
 
 
 class _Choice(_Options):
@@ -86,6 +88,7 @@ class ScrapeOptions(_Options):
         (_Format(type="markdown"),), max_length=_MAX_CHOICES
     )
     only_main_content: bool = True
+    location: object = None
     timeout: Duration = PAGE_SECONDS * _MILLISECONDS
 
     @property
@@ -109,6 +112,7 @@ class SearchBody(_Options):
     include_domains: Domains = ()
     exclude_domains: Domains = ()
     tbs: str = ""
+    lang: str | None = None
     timeout: Duration = PAGE_SECONDS * _MILLISECONDS
     scrape_options: ScrapeOptions | None = None
 
@@ -139,6 +143,7 @@ def _require_supported(options: ScrapeOptions) -> None:
 
 
 def _document(url: str, reading: Reading, options: ScrapeOptions) -> JsonObject:
+    # A note on text that was left out names our own option for getting all of it.
     notes = [
         note.replace("`whole`", "`onlyMainContent: false`") for note in reading.notes
     ]
@@ -149,6 +154,8 @@ def _document(url: str, reading: Reading, options: ScrapeOptions) -> JsonObject:
         document["links"] = reading.links
     for name in sorted(options.format_names & _DISPENSABLE_FORMATS):
         notes.append(f"webseam gives no {name}.")
+    if options.location:
+        notes.append("location was ignored: the page is as this server gets it.")
     return document | _warning(notes)
 
 
@@ -185,11 +192,12 @@ async def search(service: Service, body: SearchBody) -> JsonObject:
     for name in dict.fromkeys(source.type for source in body.sources) or ["web"]:
         try:
             async with asyncio.timeout_at(deadline):
-                result = await service.web.search(
+                result = await service.search(
                     body.query,
                     max_results=body.limit,
                     categories=_CATEGORIES[name],
                     time_range=time_range,
+                    language=body.lang,
                     include_domains=body.include_domains,
                     exclude_domains=body.exclude_domains,
                 )

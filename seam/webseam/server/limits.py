@@ -10,6 +10,15 @@ MAX_BODY_BYTES = 4 * 1024 * 1024
 BODY_SECONDS = 10
 """How long a client may take to send its body."""
 
+REPLY_SECONDS = 60
+"""How long a client may take to receive its reply."""
+
+MAX_PAGES_AT_ONCE = 256
+"""How many pages the vendors' routes read at once, for all requests together."""
+
+MAX_PAGES_OF_ONE_HOST = 16
+"""How many of those may be from one host, so that a slow one holds up no other."""
+
 MAX_URLS = 20
 """The most addresses in one request. Tavily and Open WebUI have the same limit."""
 

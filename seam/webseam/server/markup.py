@@ -35,6 +35,8 @@ def plain_text(markdown: str) -> str:
     parser = _make_parser()
     # Struck text keeps its marks, or an old price would read as the price.
     parser.disable("strikethrough")
+    # A footnote looks like the definition of a link, which would vanish.
+    parser.disable("reference")
     # Formulas are recognised, so that their backslashes stay.
     parser.use(
         dollarmath_plugin,

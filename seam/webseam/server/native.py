@@ -93,7 +93,7 @@ async def search(service: Service, body: SearchArguments) -> JsonObject:
     arguments = dict(body)
     arguments["max_chars"] = min(body.max_chars, service.reader.max_chars)
     with _caller_chose_provider(bool(body.provider)):
-        result = await service.web.search(**arguments)
+        result = await service.search(**arguments)
     return result.model_dump(mode="json")
 
 

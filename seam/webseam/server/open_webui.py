@@ -1,6 +1,5 @@
 """Open WebUI's external search engine and web loader. Both answer with a bare list."""
 
-import logging
 from typing import Annotated
 
 from pydantic import Field
@@ -10,9 +9,8 @@ from webseam._contract.values import Count, Query
 from webseam.server import native
 from webseam.server.api import Api, Body, JsonObject, Operation, Service
 from webseam.server.limits import MAX_URLS, PAGE_SECONDS
+from webseam.server.log import logger
 from webseam.server.reader import Reading, Wanted, deadline_for
-
-_logger = logging.getLogger("webseam.server")
 
 
 class SearchBody(Body):
@@ -30,7 +28,7 @@ class LoadBody(Body):
 
 async def search(service: Service, body: SearchBody) -> list[JsonObject]:
     """Search. No snippet is null, since Open WebUI may drop a hit for that."""
-    result = await service.web.search(body.query, max_results=body.count)
+    result = await service.search(body.query, max_results=body.count)
     return [
         {"link": source.url, "title": source.title, "snippet": source.snippet or ""}
         for source in result.sources
@@ -44,7 +42,7 @@ async def load(service: Service, body: LoadBody) -> list[JsonObject]:
     documents = []
     for url, outcome in outcomes.items():
         if isinstance(outcome, WebError):
-            _logger.warning("A page was left out for Open WebUI: %s", outcome.code)
+            logger.warning("A page was left out for Open WebUI: %s", outcome.code)
         else:
             documents.append(_document(url, outcome))
     return documents

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 from operator import attrgetter
+from weakref import WeakValueDictionary
 
 from webseam import AsyncWeb, ErrorCode, Passage, WebError, WebFetchResult
+from webseam._contract.hosts import host_of
 from webseam._contract.text import complete_url
-from webseam.pages import Converter, is_verbatim
+from webseam._fetch.fetch import NEEDS_JAVASCRIPT
+from webseam.pages import Converter, escape_markdown, is_verbatim
+from webseam.server.limits import MAX_PAGES_AT_ONCE, MAX_PAGES_OF_ONE_HOST
 from webseam.server.markup import link_targets, plain_text
 from webseam.server.statuses import SETUP_FAULTS
 from webseam.tools._page_facts import status_error
@@ -80,23 +84,28 @@ class PageReader:
     Args:
         web: What to fetch with.
         max_chars: The most characters of one page.
-        max_at_once: The most pages to read at once, for all requests together.
     """
 
-    def __init__(self, web: AsyncWeb, max_chars: int, max_at_once: int) -> None:
+    def __init__(self, web: AsyncWeb, max_chars: int) -> None:
         self.max_chars = max_chars
         self._web = web
-        self._turns = asyncio.Semaphore(max_at_once)
+        self._turns = asyncio.Semaphore(MAX_PAGES_AT_ONCE)
+        self._turns_by_host = WeakValueDictionary[str, asyncio.Semaphore]()
         self._workers = Converter(formats=())
 
     async def read(self, url: str, wanted: Wanted) -> Reading:
-        """Read one page, which may be an error page.
+        """Read one page. An error page has a note on its status, and no content.
 
         Raises:
             WebError: The fetch failed, the deadline came first, or there is no text.
         """
+        # Both vendors take an address without its scheme, and ignore its fragment.
+        url = complete_url(url).partition("#")[0]
+        host_turns = self._turns_by_host.setdefault(
+            host_of(url), asyncio.Semaphore(MAX_PAGES_OF_ONE_HOST)
+        )
         try:
-            async with asyncio.timeout_at(wanted.deadline), self._turns:
+            async with asyncio.timeout_at(wanted.deadline), host_turns, self._turns:
                 page = await self._fetch(url, wanted)
                 return await self._write(page, wanted)
         except TimeoutError:
@@ -109,7 +118,7 @@ class PageReader:
 
         Returns:
             The reading or the error for each address, as it was given. An error page
-            counts as an error, since these clients would take it for the content.
+            counts as an error.
 
         Raises:
             WebError: The settings are broken, which is no fault of any one page.
@@ -138,13 +147,18 @@ class PageReader:
         if wanted.query:
             max_chars = min(max_chars, PASSAGE_CHARS * wanted.passage_count)
         page = await self._web.fetch(
-            complete_url(url),  # Both vendors take an address without its scheme.
+            url,
             query=wanted.query,
-            offset=0,  # Without it, a fragment would skip the page's start.
+            offset=0,  # Or a fragment that a redirect adds would skip the start.
             max_chars=max_chars,
             whole=wanted.whole,
         )
-        if not page.content.strip() and not status_error(page):
+        if status_error(page):
+            # A client that cuts the text into chunks would lose our note on the status,
+            # and hand the error page to its model as a source.
+            return page.replace(content="", passages=None, next_offset=None, notes=())
+        is_shell = any(note.startswith(NEEDS_JAVASCRIPT) for note in page.notes)
+        if is_shell or not page.content.strip():
             raise _without_text(page)
         return page
 
@@ -170,7 +184,14 @@ def join_passages(passages: Sequence[Passage], most: int) -> str:
     """Join the best of a page's passages, in the page's order."""
     best = sorted(passages, key=attrgetter("rank"))[:most]
     best.sort(key=attrgetter("offset"))
-    return _BETWEEN_PASSAGES.join(passage.text for passage in best)
+    return _BETWEEN_PASSAGES.join(map(_under_its_heading, best))
+
+
+def _under_its_heading(passage: Passage) -> str:
+    """Without its heading, "This plan costs 20 euros" would not say which plan."""
+    if not passage.heading:
+        return passage.text
+    return f"## {escape_markdown(passage.heading)}\n\n{passage.text}"
 
 
 def _notes_on(page: WebFetchResult) -> list[str]:

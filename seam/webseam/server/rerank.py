@@ -1,6 +1,5 @@
 """The rerank format of Jina and Cohere, which Open WebUI and LibreChat both speak."""
 
-import logging
 from typing import Annotated
 from uuid import uuid4
 
@@ -11,8 +10,7 @@ from webseam._contract.arguments import MAX_TEXTS
 from webseam._contract.text import visible
 from webseam._contract.values import Count, Query
 from webseam.server.api import Api, Body, JsonObject, Operation, Service, cannot_apply
-
-_logger = logging.getLogger("webseam.server")
+from webseam.server.log import logger
 
 
 def _text_of(document: object) -> object:
@@ -42,7 +40,7 @@ async def rerank(service: Service, body: RerankBody) -> JsonObject:
     texts = [visible(document) for document in body.documents]
     scores = await service.web.rank(body.query, texts)
     if scores.ranker is None:
-        _logger.warning("The ranker gave no scores, so the documents' words decided.")
+        logger.warning("The ranker gave no scores, so the documents' words decided.")
     best_first = sorted(range(len(scores)), key=lambda index: -scores[index])
 
     results = []

@@ -67,8 +67,8 @@ class SearchBody(Body):
     include_domains: Domains = ()
     include_domains_mode: Literal["restrict", "prefer"] = "restrict"
     exclude_domains: Domains = ()
-    include_answer: bool | Literal["basic", "advanced"] = False
-    include_raw_content: bool | Literal["markdown", "text"] = False
+    include_answer: Literal[True, False, "basic", "advanced"] = False
+    include_raw_content: Literal[True, False, "markdown", "text"] = False
     fetch_timeout: Duration = _SECONDS_FOR_RAW_CONTENT
     include_images: bool = False
     include_image_descriptions: bool = False
@@ -94,7 +94,7 @@ async def search(service: Service, body: SearchBody) -> JsonObject:
     started = time.monotonic()
     filters = _filters(body)
     passage_chars = PASSAGE_CHARS * body.chunks_per_source * body.max_results
-    result = await service.web.search(
+    result = await service.search(
         body.query,
         categories="news" if body.topic == "news" else None,
         read=body.search_depth == "advanced",
@@ -166,7 +166,8 @@ async def _raw_contents(
     """Give the text of each hit's page by its address, and a note for each failure."""
     if not body.include_raw_content:
         return {}, []
-    urls = [source.url for source in result.sources]
+    # A page that an advanced search has just given up on isn't waited for again.
+    urls = [source.url for source in result.sources if not source.read_error]
     wanted = Wanted(
         deadline=deadline_for(body.fetch_timeout),
         as_plain_text=body.include_raw_content == "text",
@@ -190,7 +191,7 @@ async def _images(
     if not body.include_images:
         return [], []
     try:
-        result = await service.web.search(body.query, categories="images", **filters)
+        result = await service.search(body.query, categories="images", **filters)
     except WebError as error:
         return [], [f"The search for images failed: {error.message}. {error.hint}"]
 
