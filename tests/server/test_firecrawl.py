@@ -75,8 +75,9 @@ def test_a_fragment_does_not_bring_an_old_copy(api, serve):
 
 
 def test_a_note_on_omitted_text_names_firecrawls_option(api, serve):
-    notices = "These terms apply to all that we sell in our shops. " * 100
-    page = serve(Response(f"<main><p>A red jacket.</p></main><footer><p>{notices}"))
+    sentence = "This jacket keeps out the wind and the rain, on deck and on land. "
+    content = f"<main><h1>Jacket</h1><p>{sentence * 2}</p></main>"
+    page = serve(Response(f"{content}<footer><p>{sentence * 60}</p></footer>"))
     assert "`onlyMainContent: false`" in client(api).scrape(page.url).warning
 
 
