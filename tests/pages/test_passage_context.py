@@ -39,6 +39,13 @@ def test_table_rows_are_whole_and_under_their_header(cell):
     assert text.startswith(own_text, passage.offset)
 
 
+def test_a_columns_name_in_the_query_does_not_pull_it_to_the_first_rows():
+    rows = [f"| row{number} | {number} |" for number in range(300)]
+    text = f"# Notes\n\nThe office keeps these.\n\n{HEADER}" + "\n".join(rows)
+    best = passages_of(Document(text=text), "row150 size", 500)[0]
+    assert rows[150] in best.text
+
+
 @pytest.mark.parametrize(
     ("text", "lead_in"),
     [

@@ -71,6 +71,13 @@ def held_resources():
     return {*sockets, *threading.enumerate(), *process.children()}
 
 
+async def until_released(before):
+    """Wait without blocking the loop, on which an aborted request closes its socket."""
+    async with asyncio.timeout(20):
+        while not held_resources() <= before:
+            await asyncio.sleep(0.01)
+
+
 async def test_every_call_ends_with_a_right_result_or_a_web_error(
     request, serve, settings_file
 ):
@@ -158,7 +165,7 @@ async def test_every_call_ends_with_a_right_result_or_a_web_error(
         finally:
             rewriter.cancel()
 
-    eventually(lambda: held_resources() <= before)
+    await until_released(before)
     assert trap.requests == []
     for language, servers in hosts.items():
         assert {

@@ -36,7 +36,8 @@ class SearchableText(NamedTuple):
 
     Attributes:
         body: Its own text, folded.
-        context: The page's title and the chunk's path, folded.
+        context: The page's title, and the chunk's path and lead-in, folded. So the
+            names of a table's columns count for all its rows.
         subject: The heading or the term whose section it opens, if any, folded.
         continues: Whether it carries on the section of the text before it.
     """
@@ -67,8 +68,9 @@ def searchable_texts(
     title = (document.title or "")[-_MAX_CONTEXT_CHARS:]
 
     @cache
-    def context_of(path: tuple[str, ...]) -> str:
-        return fold(f"{title}\n{' '.join(path)[-_MAX_CONTEXT_CHARS:]}")
+    def context_of(path: tuple[str, ...], lead_in: str) -> str:
+        headings = " ".join(path)[-_MAX_CONTEXT_CHARS:]
+        return fold(f"{title}\n{headings}\n{fold_markdown(lead_in)}")
 
     texts = []
     for chunk in chunks:
@@ -76,7 +78,8 @@ def searchable_texts(
         body = fold_markdown(document.text[chunk.start : chunk.end])
         continues = chunk.start > chunk.section
         subject = fold(chunk.path[-1]) if chunk.path and not continues else ""
-        texts.append(SearchableText(body, context_of(chunk.path), subject, continues))
+        context = context_of(chunk.path, chunk.lead_in)
+        texts.append(SearchableText(body, context, subject, continues))
     return texts
 
 
