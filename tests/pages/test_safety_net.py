@@ -1,5 +1,7 @@
 """Prose that a reader can get at is never dropped in silence."""
 
+import pytest
+
 from webseam.pages import convert
 
 SENTENCE = "The harbour trust keeps the channel dredged, and lights it at night. "
@@ -49,3 +51,72 @@ def test_a_list_that_may_have_been_the_content_leaves_a_note():
     document = read(f"<main><div>{introduction}</div><div>{cards(12)}</div></main>")
     assert "office 11" not in document.text
     assert "`whole`" in document.notes[0]
+
+
+def test_short_lines_that_outweigh_what_is_kept_leave_a_note():
+    options = "".join(f"<label>Green velvet {number}</label>" for number in range(150))
+    document = read(f"<main><h1>Sofa</h1><p>{SENTENCE * 6}</p>{options}</main>")
+    assert "velvet" not in document.text
+    assert "`whole`" in document.notes[0]
+
+
+def test_a_long_menu_in_the_landmark_leaves_no_note():
+    links = "".join(f"<a href='/{number}'>Another page</a>" for number in range(200))
+    page = f"<main><nav>{links}</nav><h1>Sofa</h1><p>{SENTENCE * 6}</p></main>"
+    assert not read(page).notes
+
+
+def test_a_text_that_is_left_out_below_a_long_listing_leaves_a_note():
+    rows = "<tr><td>An oak chair with arms<td>In stock this week" * 200
+    page = f"<main><h1>Chairs</h1><table>{rows}</table></main><p>{SENTENCE * 30}</p>"
+    assert "`whole`" in read(page).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("hidden", "is_noted"),
+    [
+        (f"<div hidden><p>Planted. {SENTENCE * 30}</p></div>", True),
+        (f"<div hidden><p>Planted. {SENTENCE}</p></div>", False),
+        (f"<div hidden role=dialog><p>Planted. {SENTENCE * 30}</p></div>", False),
+    ],
+    ids=["long", "short", "dialog"],
+)
+def test_hidden_text_that_outweighs_the_page_leaves_a_note(hidden, is_noted):
+    document = read(f"<main><h1>Jacket</h1><p>{SENTENCE * 6}</p>{hidden}</main>")
+    assert "Planted" not in document.text
+    assert any("hides much" in note for note in document.notes) == is_noted
+
+
+def read_with_hidden_class(body):
+    style = "<style>.x1, .tab-pane {display: none}</style>"
+    return read(f"{style}<main><h1>Jacket</h1><p>{SENTENCE * 5}</p>{body}</main>").text
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<div>Care</div><div class=x1><p>{0}</p></div>" * 2,
+        "<div>Care</div><div class=x1><div>{0} {1}</div></div>" * 2,
+        "<h3>Can it be washed?</h3><div class=x1><p>{0}</p></div>",
+        "<button>View the details</button><div class=x1><p>{0}</p></div>",
+        "<div onclick='go()'>Care</div><div><div class=x1><p>{0}</p></div></div>",
+        "<div class=tab-pane>{0}</div>",
+    ],
+)
+def test_an_accordion_of_one_or_two_panels_is_read(layout):
+    assert "Wash it cold." in read_with_hidden_class(
+        layout.format("Wash it cold.", SENTENCE * 2)
+    )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<form><button>Send</button><div class=x1><p>Unseen.</p></div></form>",
+        "<button>Join</button><div class='x1 modal'><p>Unseen.</p></div>",
+        "<button>Copy</button><div class=x1>Unseen.</div>",
+        "<h2>Care</h2><p hidden>Unseen.</p><h2>Fit</h2><p hidden>Unseen.</p>",
+    ],
+)
+def test_messages_and_dialogs_are_not_taken_for_panels(body):
+    assert "Unseen" not in read_with_hidden_class(body)

@@ -195,3 +195,100 @@ def test_long_section_with_a_suspect_name_and_a_link_stays():
     section = f"<div class=toc_taxes>{paragraphs('the tax', 6)}<a href=/b>Law</a></div>"
     body = f"<article>{HEADLINE}{paragraphs('it', 20)}{section}</article>"
     assert read(body).text.count("the tax") == 6
+
+
+def test_posts_that_can_be_voted_up_make_a_thread():
+    reply = f"<li><button aria-label='Upvote'></button>{paragraphs('a reply', 1)}</li>"
+    body = f"{HEADLINE}{OPENING}<ul class=comments>{reply * 3}</ul>"
+    assert read(body).text.count("a reply") == 3
+
+
+def test_listing_whose_entries_are_all_lists_of_links_is_read():
+    entry = "<div><a href=//shop.test/{0}>An oak chair with arms {0}</a> £90</div>"
+    entries = "".join(entry.format(number) for number in range(30))
+    text = read(f"<main>{HEADLINE}{paragraphs('it', 1)}{entries}</main>").text
+    assert text.count("oak chair") == 30
+
+
+@pytest.mark.parametrize("name", ["promo-tile", "recirc-grid-cell", "cartButton"])
+def test_cards_with_a_suspect_name_are_the_content_of_a_listing(name):
+    card = f"<div class={name}><a href={{href}}><h3>{{title}}</h3>{{text}}</a></div>"
+    listing = f"<main>{HEADLINE}{paragraphs('it', 1)}{cards(card)}</main>"
+    assert read(listing).text.count("A summary") == 8
+    story = f"<main>{HEADLINE}{paragraphs('it', 14)}{cards(card, 20)}</main>"
+    assert "A summary" not in read(story).text
+
+
+def test_many_cards_that_are_over_twice_their_introduction_are_the_content():
+    introduction = f"<div>{HEADLINE}{paragraphs('it', 5)}</div>"
+    text = read(f"{introduction}<div>{cards(CARDS[0], 16)}</div>").text
+    assert text.count("A summary") == 16
+
+
+def test_short_posts_stay_below_long_ones():
+    long_post = f"<article><h3><a href=/a>The first story</a></h3>{paragraphs('it', 9)}"
+    body = f"{HEADLINE}<div>{long_post}</article>{cards(CARDS[0])}</div>"
+    assert read(body).text.count("A summary") == 8
+
+
+def test_cards_in_the_middle_of_a_text_stay():
+    chapters = f"<div>{cards(CARDS[0], 4)}</div>"
+    body = f"<main>{HEADLINE}{OPENING}{chapters}{ENDING}</main>"
+    assert read(body).text.count("A summary") == 4
+
+
+def test_introduction_above_a_landmark_of_links_stays():
+    links = "".join(f"<p><a href=/{number}>Story {number}</a>" for number in range(45))
+    body = f"<div>{HEADLINE}{OPENING}</div><main>{links}</main>"
+    assert read(body).text.count("the opening") == 3
+
+
+@pytest.mark.parametrize(
+    "facts",
+    ["<div>£90</div>", f"<ul>{'<li>Seat of oak, 45 cm from the floor' * 15}</ul>"],
+    ids=["price", "list"],
+)
+def test_facts_above_a_long_description_stay(facts):
+    description = f"<div class=about>{paragraphs('it', 30)}</div>"
+    text = read(f"<main><div>{HEADLINE}{facts}</div>{description}</main>").text
+    assert read(facts).text in text
+
+
+def test_name_stays_above_a_subtitle_that_repeats_the_title():
+    name = "<div><h1>Petrel</h1><h2>The harbour</h2></div>"
+    text = read(f"{name}<div class=about>{paragraphs('it', 9)}</div>").text
+    assert text.startswith("# Petrel\n\n## The harbour")
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "<span aria-hidden=true>£4.99</span>",
+        "<span class=sr-only>£4.99</span><span aria-hidden=true>£4<sup>99</sup></span>",
+        "<span aria-hidden=true>£4.99</span><span class=a-offscreen>£4.99</span>",
+        "<span aria-hidden=true>£4.99</span><span>£4.99</span>",
+        "<span aria-hidden=true>star</span><span>£4.99</span>",
+    ],
+)
+def test_price_that_is_hidden_from_screen_readers_is_given_once(price):
+    text = read(f"{HEADLINE}<div>{price}</div>{OPENING}").text
+    assert text.startswith("# The harbour\n\n£4.99\n\nPart 0")
+
+
+def test_page_behind_an_article_is_left_out():
+    backdrop = f"<div aria-hidden=true>{paragraphs('the front page', 40)}</div>"
+    text = read(f"{backdrop}<div>{HEADLINE}{paragraphs('the story', 14)}</div>").text
+    assert text.count("the story") == 14
+    assert "the front page" not in text
+
+
+@pytest.mark.parametrize("name", ["navAnchor", "hero-footer-copy"])
+def test_section_that_is_named_like_a_control_stays(name):
+    section = f"<div class={name}>{paragraphs('the tax', 3)}<a href=/b>Law</a></div>"
+    body = f"<main>{HEADLINE}{paragraphs('it', 20)}{section}</main>"
+    assert read(body).text.count("the tax") == 3
+
+
+def test_caption_of_a_gallery_stays():
+    caption = f"<div class=slideshow-description>{paragraphs('the view', 1)}</div>"
+    assert "the view" in read(f"<article>{HEADLINE}{caption}{OPENING}</article>").text

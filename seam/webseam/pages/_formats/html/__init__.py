@@ -21,8 +21,8 @@ from webseam.pages._formats.media_types import refuse_binary
 from webseam.pages._raw import RawDocument
 
 _OMISSION_NOTE = (
-    "Much of this page's text, such as comments or side columns, was left out. "
-    "Fetch it with `whole` to read all of it."
+    "Much of this page's text, such as comments, side columns or lists of links, was "
+    "left out. Fetch it with `whole` to read all of it."
 )
 
 
@@ -49,7 +49,7 @@ def read_html(raw: RawDocument) -> Document:
         return Document(title=title, text="", wall=wall)
 
     frames.open_frames(root, base_url)
-    rewrite_as_seen(root)
+    hidden_chars = rewrite_as_seen(root)
     frame_links = frames.find_frame_links(root)
     is_shell = has_scripts and shell.awaits_content(root)
     selection = Selection([root], omits_much=False)
@@ -68,6 +68,7 @@ def read_html(raw: RawDocument) -> Document:
     page = PageText(raw, base_url, text)
     page.add_text_from_data(statements)
     page.add_frames(frame_links)
+    page.note_hidden_text(hidden_chars)
     page.note_paywall(statements, html)
     page.note_refresh(None if refresh_url else slow_refresh_url)
 

@@ -17,8 +17,10 @@ _MAX_TEASER_CHARS = 4000
 # Unshown text that is small beside the page's own is written for search engines.
 _MIN_UNSHOWN_SHARE = 0.5
 _MIN_UNSHOWN_CHARS = 80
+_MIN_HIDDEN_CHARS = 1500
 
 _FROM_DATA = "Some of the text is from the page's JSON-LD data, and comes last."
+_HIDDEN = "The page hides much of its text from readers, and that text was left out."
 _PAYWALLED = "The page has a paywall, so this may be only the start of its text."
 _FRAMES = "What the page's frames show isn't included: fetch their links to read it."
 
@@ -61,6 +63,11 @@ class PageText:
             self._append("".join(dropped))
         if any(map(self._has_link, links)):
             self.notes += (_FRAMES,)
+
+    def note_hidden_text(self, hidden_chars: int) -> None:
+        """Say so if the page hides more prose than there is in its text."""
+        if hidden_chars > max(_MIN_HIDDEN_CHARS, len(self.text)):
+            self.notes += (_HIDDEN,)
 
     def note_paywall(self, statements: Statements, html: str) -> None:
         """Say so if the text may break off at a paywall."""

@@ -27,8 +27,12 @@ from webseam.pages._formats.html.seen.unseen import remove_drawings, remove_unse
 from webseam.pages._formats.html.tree import Element
 
 
-def rewrite_as_seen(root: Element) -> None:
-    """Rewrite a page's tree, in place, into what a reader would see."""
+def rewrite_as_seen(root: Element) -> int:
+    """Rewrite a page's tree, in place, into what a reader would see.
+
+    Returns:
+        The number of characters in the hidden paragraphs that were removed.
+    """
     ids = _index_ids(root)
 
     # Put the page together, as a browser does while it loads.
@@ -47,7 +51,7 @@ def rewrite_as_seen(root: Element) -> None:
     # Open what is one click away. What is still hidden after that is not for reading.
     label_tab_panels(root, ids, attributes)
     open_accordions(root, ids, attributes)
-    remove_hidden(root, attributes, styles)
+    hidden_chars = remove_hidden(root, attributes, styles)
 
     # Say in tags and in text what the page says by its looks.
     unwrap_task_labels(root)
@@ -56,6 +60,7 @@ def rewrite_as_seen(root: Element) -> None:
     remove_drawings(root)
     separate_texts(root, styles)
     keep_words_of_sentences(root)
+    return hidden_chars
 
 
 def _index_ids(root: Element) -> dict[str, Element]:

@@ -6,16 +6,26 @@ from collections import defaultdict
 from webseam.pages._formats.html.seen.attributes import AttributeIndex
 from webseam.pages._formats.html.seen.editing import (
     class_words,
+    is_inside,
     line_of,
     words_in,
 )
 from webseam.pages._formats.html.seen.styles import Styles
-from webseam.pages._formats.html.tree import Element, clear_element, has_tag, text_of
+from webseam.pages._formats.html.tree import (
+    BLOCK_TAGS,
+    Element,
+    clear_element,
+    has_tag,
+    text_of,
+)
 
 # A page that shows less text than this, links aside, shows no content yet.
 _MIN_CONTENT_CHARS = 200
 _NEARLY_ALL = 0.8
-_MIN_PANELS = 3
+_MIN_PANELS = 2
+_MIN_PANELS_WITHOUT_CLASS = 3
+# Text this long is a paragraph, even if no <p> marks it as one.
+_MIN_UNMARKED_PARAGRAPH_CHARS = 80
 _MAX_TITLE_CHARS = 150
 # Frameworks take these attributes away when they start, or as the reader scrolls.
 _CLOAK_ATTRIBUTE = re.compile(r"cloak$|^data-(aos|sal|sr|animate|reveal)\b")
@@ -27,14 +37,19 @@ _CLOAK_CLASS = re.compile(
 _SHOWING_CLASS = re.compile(
     r"(?:(?<!print):|\bd-(?:sm|md|lg|xx?l)-)(?:block|flex|grid|inline|table)"
 )
+_TAB_PANEL_CLASS = re.compile(r"(?<![a-z])tabs?[-_]*(pane|content)", re.IGNORECASE)
 _HIDES = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)")
 _MAKES_VISIBLE = re.compile(r"visibility\s*:\s*visible")
 _OVERLAY_WORDS = {"modal", "dialog", "popup", "cookie", "cookies", "consent"}
 _PRELOADER_WORDS = {"preloader", "loader", "loading", "splash", "spinner"}
 
 
-def remove_hidden(root: Element, attributes: AttributeIndex, styles: Styles) -> None:
-    """Remove the elements that attributes, inline styles or style sheets hide."""
+def remove_hidden(root: Element, attributes: AttributeIndex, styles: Styles) -> int:
+    """Remove the elements that attributes, inline styles or style sheets hide.
+
+    Returns:
+        The number of characters in the paragraphs that were removed, dialogs aside.
+    """
     hidden = _find_hidden(attributes, styles)
     awaited = _find_awaited_content(root, hidden)
     if awaited:
@@ -63,6 +78,7 @@ def remove_hidden(root: Element, attributes: AttributeIndex, styles: Styles) -> 
             if child not in visible_again:
                 make_invisible(child)
 
+    removed_chars = _count_paragraphs(hidden.keys() - awaited)
     for element, hiding_property in hidden.items():
         if element in awaited:
             element.attrib.pop("aria-hidden", "")
@@ -70,6 +86,22 @@ def remove_hidden(root: Element, attributes: AttributeIndex, styles: Styles) -> 
             make_invisible(element)
         else:
             clear_element(element)
+    return removed_chars
+
+
+def _count_paragraphs(elements: set[Element]) -> int:
+    """Count the characters in the paragraphs of some elements, dialogs aside."""
+    chars = 0
+    for element in elements:
+        if not has_tag(element, "p") or not elements.isdisjoint(
+            element.iterancestors()
+        ):
+            continue
+        # The classes of the page's body say only that a dialog is open.
+        boxes = (element, *element.iterancestors("div", "dialog", "section", "aside"))
+        if not any(map(_is_overlay, boxes)):
+            chars += sum(len(line_of(paragraph)) for paragraph in element.iter("p"))
+    return chars
 
 
 def _find_hidden(attributes: AttributeIndex, styles: Styles) -> dict[Element, str]:
@@ -89,6 +121,7 @@ def _is_always_reachable(element: Element) -> bool:
     return (
         element.tag in ("html", "body")
         or element.get("role") == "tabpanel"
+        or _TAB_PANEL_CLASS.search(element.get("class", "")) is not None
         or element.get("hidden", "").lower() == "until-found"
     )
 
@@ -167,34 +200,59 @@ def _find_awaited_content(root: Element, hidden: dict[Element, str]) -> set[Elem
 def _find_unmarked_panels(hidden: dict[Element, str]) -> set[Element]:
     """Return the panels of an accordion that neither names nor attributes mark as one.
 
-    They are several hidden blocks of one kind, each with prose, after a short title.
+    A panel is a hidden block of prose after a short title. Since planted text may
+    look the same, it must also have others of its kind, or a title that invites a
+    click.
     """
     by_kind: defaultdict[tuple[str, str | None], list[Element]] = defaultdict(list)
-    for element in hidden:
-        by_kind[element.tag, element.get("class")].append(element)
-
     panels = set()
-    for blocks in by_kind.values():
-        if len(blocks) < _MIN_PANELS:
+    for block in hidden:
+        title = _find_title(block)
+        if title is None or title in hidden or not _is_titled_prose(block, title):
             continue
-        titled = [block for block in blocks if _is_titled_prose(block, hidden)]
-        if len(titled) >= _MIN_PANELS:
-            panels.update(titled)
+        by_kind[block.tag, block.get("class")].append(block)
+        if _invites_click(title):
+            panels.add(block)
+    for (_, classes), blocks in by_kind.items():
+        if len(blocks) >= (_MIN_PANELS if classes else _MIN_PANELS_WITHOUT_CLASS):
+            panels.update(blocks)
     return panels
 
 
-def _is_titled_prose(block: Element, hidden: dict[Element, str]) -> bool:
-    if not has_tag(block, "p") or has_tag(block, "form") or _is_overlay(block):
-        return False
+def _find_title(block: Element) -> Element | None:
+    """Return the element that comes just before a block, or before its wrapper."""
     title = block.getprevious()
     parent = block.getparent()
     if title is None and parent is not None:
-        title = parent.getprevious()
-    if title is None or title in hidden or title.tag == "p":
+        return parent.getprevious()
+    return title
+
+
+def _is_titled_prose(block: Element, title: Element) -> bool:
+    if title.tag == "p" or block.tag not in BLOCK_TAGS or _is_overlay(block):
+        return False
+    if has_tag(block, "form") or is_inside(block, "form", "nav", "footer"):
+        return False
+    chars = len(line_of(block))
+    if chars < _MIN_UNMARKED_PARAGRAPH_CHARS and not has_tag(block, "p"):
         return False
     if not 0 < len(line_of(title)) <= _MAX_TITLE_CHARS:
         return False
-    return _count_prose(block) > len(line_of(block)) / 2
+    return _count_prose(block) > chars / 2
+
+
+def _invites_click(title: Element) -> bool:
+    """Tell whether a title is a question, or is made to be clicked."""
+    if line_of(title).endswith(("?", "\N{FULLWIDTH QUESTION MARK}")):
+        return True
+    return any(map(_is_bare_control, title.iter()))
+
+
+def _is_bare_control(element: Element) -> bool:
+    """Tell whether an element is a control that doesn't say what it opens."""
+    if "aria-haspopup" in element.attrib or "aria-controls" in element.attrib:
+        return False
+    return "button" in (element.tag, element.get("role")) or "onclick" in element.attrib
 
 
 def _may_be_content(element: Element, missing_landmarks: set[str]) -> bool:

@@ -1,5 +1,6 @@
 """Finds the part of a page that holds its prose, once the furniture is gone."""
 
+import re
 from itertools import dropwhile
 
 from webseam.pages._formats.html.selection import marks
@@ -22,6 +23,9 @@ _DOMINANT_SHARE_OF_PROSE = 0.8
 # Less text than this above the body is a byline or a caption.
 _MIN_LEAD_CHARS = 80
 _PLAIN_SHARE_OF_PARAGRAPHS = 0.8
+# So much text in short lines is a list of facts, and more than a byline.
+_MIN_FACTS_CHARS = 300
+_PRICE = re.compile(r"[$£€¥₹]\s?\d|\d\s?€")
 
 
 def find_landmark(root: Element, sizes: Sizes) -> Element:
@@ -76,9 +80,12 @@ def find_lead(main: Element, page: Page, sizes: Sizes) -> list[Element]:
             above = list(parent)[: parent.index(branch)]
             blocks = dropwhile(lambda block: block not in page.around_headline, above)
             lead = [block for block in blocks if _is_lead(block, page, sizes)]
-            # What is longer than the landmark doesn't open it, unless it is a question.
+            # What is longer than the landmark doesn't open it, unless it is a question
+            # or introduces a list.
             chars = sum(sizes[block].chars for block in lead)
-            return lead if page.is_thread or chars < sizes[main].chars else []
+            has_no_text = not sizes[main].paragraphs
+            is_opening = page.is_thread or has_no_text or chars < sizes[main].chars
+            return lead if is_opening else []
         branch = parent
     return []
 
@@ -138,17 +145,27 @@ def _belongs_with(sibling: Element, child: Element, page: Page, sizes: Sizes) ->
 def _is_lead(element: Element, page: Page, sizes: Sizes) -> bool:
     """Tell whether a block between the headline and the body opens the text.
 
-    It may be an article's first paragraph, or the question that the body answers.
+    It may be an article's first paragraph, the question that the body answers, or the
+    facts about a product that the body describes.
     """
     size = sizes[element]
     if page.is_thread or _asks_a_question(element, page):
         return size.prose > 0
+    if not page.is_article and _states_facts(element, sizes):
+        return True
     paragraphs = size.paragraphs
     if page.headline is not None and element in page.around_headline:
         paragraphs -= sizes[page.headline].paragraphs
     for figure in element.iter("figure"):
         paragraphs -= sizes[figure].paragraphs
     return paragraphs >= _MIN_LEAD_CHARS
+
+
+def _states_facts(element: Element, sizes: Sizes) -> bool:
+    """Tell whether a block has many short lines or a price, as a product's does."""
+    if sizes[element].prose >= _MIN_FACTS_CHARS:
+        return True
+    return _PRICE.search(text_of(element)) is not None
 
 
 def _asks_a_question(element: Element, page: Page) -> bool:

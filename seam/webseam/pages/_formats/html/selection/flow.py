@@ -32,11 +32,15 @@ def is_between_paragraphs(element: Element, sizes: Sizes) -> bool:
 def is_beside_text(element: Element, sizes: Sizes, page: Page) -> bool:
     """Tell whether an element stands next to paragraphs, or in the page's article."""
     block = _outermost_wrapper(element, sizes)
-    for ancestor in block.iterancestors("article", "main"):
-        if ancestor in page.around_headline:
-            return True
+    if is_in_main_part(block, page):
+        return True
     has_text_before = _has_paragraph_nearby(block, sizes, preceding=True)
     return has_text_before or _has_paragraph_nearby(block, sizes, preceding=False)
+
+
+def is_in_main_part(element: Element, page: Page) -> bool:
+    """Tell whether an element is in the `<article>` or `<main>` of the headline."""
+    return not page.around_headline.isdisjoint(element.iterancestors("article", "main"))
 
 
 def _outermost_wrapper(element: Element, sizes: Sizes) -> Element:

@@ -7,7 +7,7 @@ marked element stays if its size, its place or its text shows it to be content.
 from collections import Counter
 from collections.abc import Container, Iterator
 
-from webseam.pages._formats.html.selection import flow, marks
+from webseam.pages._formats.html.selection import content, flow, marks
 from webseam.pages._formats.html.selection.marks import Mark
 from webseam.pages._formats.html.selection.page import Page
 from webseam.pages._formats.html.selection.sizes import Sizes
@@ -23,6 +23,8 @@ from webseam.pages._formats.html.tree import (
 _ACCESSIBILITY_KINDS = {"sr only", "screen reader", "aria-hidden"}
 # These kinds are the site's own text, which is the same on every page.
 _BOILERPLATE_KINDS = {"cookie", "dialog", "footer", "nav", "modal"}
+# Nobody misses these kinds, so they never call for a note.
+_UNMISSED_KINDS = _BOILERPLATE_KINDS | {"related", "menu", "toc"}
 # These kinds often hold more prose than the content does, so their size proves nothing.
 _WORDY_KINDS = _BOILERPLATE_KINDS | {
     "comment",
@@ -31,6 +33,13 @@ _WORDY_KINDS = _BOILERPLATE_KINDS | {
     "slideshow",
     "disclaimer",
 }
+# These kinds stand beside a listing, and may well have more text than its cards.
+_BULKY_KINDS = _BOILERPLATE_KINDS | {
+    *("comment", "review"),
+    *("facet", "filter", "menu", "sidebar"),
+}
+# These kinds are controls, which hold no running text.
+_CONTROL_KINDS = {"btn", "button", "footer", "menu", "nav", "pagination", "toolbar"}
 
 # With less prose than this, a page is taken to have lost its content.
 _SHORT_ARTICLE_CHARS = 1500
@@ -38,34 +47,34 @@ _SHORT_ARTICLE_CHARS = 1500
 _NO_ARTICLE_CHARS = 100
 # A box with a suspect name is a section of the article if its paragraphs are this long.
 _MIN_SECTION_CHARS = 600
+# A box that is named like a control is none if its paragraphs are this long.
+_MAX_CONTROL_CHARS = 300
 _MAX_LINKED_SHARE_OF_NOTE = 0.7
 
 
-def clear_furniture(page: Page, sizes: Sizes) -> int:
+def clear_furniture(page: Page, sizes: Sizes) -> list[Element]:
     """Clear the furniture from a page's tree, in place.
 
     Returns:
-        The number of characters in paragraphs that were surely not content.
+        Those of the cleared elements that were surely not content.
     """
     spared = {"comment"} if page.is_thread else set()
     furniture = list(_find_furniture(page.root, page, sizes, spared))
     misleading_kinds = _find_misleading_kinds(furniture, page, sizes)
+    misleading_kinds |= _find_names_of_cards(furniture, page, sizes)
     if misleading_kinds:
         spared |= misleading_kinds
         furniture = list(_find_furniture(page.root, page, sizes, spared))
 
-    boilerplate_chars = 0
-    for element, kind in furniture:
-        if kind in _BOILERPLATE_KINDS or kind == "related":
-            boilerplate_chars += sizes[element].paragraphs
+    for element, _ in furniture:
         clear_element(element)
-    return boilerplate_chars
+    return [element for element, mark in furniture if mark.kind in _UNMISSED_KINDS]
 
 
 def _find_furniture(
     parent: Element, page: Page, sizes: Sizes, spared: Container[str]
-) -> Iterator[tuple[Element, str]]:
-    """Yield each outermost piece of furniture and its kind, unless that is spared."""
+) -> Iterator[tuple[Element, Mark]]:
+    """Yield each outermost piece of furniture with its mark, but for spared kinds."""
     for element in parent:
         if not sizes[element].chars or element.tag in ("pre", "code", "tex"):
             continue
@@ -73,19 +82,19 @@ def _find_furniture(
         if not mark or mark.kind in spared or _is_content(element, mark, page, sizes):
             yield from _find_furniture(element, page, sizes, spared)
         else:
-            yield element, mark.kind
+            yield element, mark
 
 
 def _find_misleading_kinds(
-    furniture: list[tuple[Element, str]], page: Page, sizes: Sizes
+    furniture: list[tuple[Element, Mark]], page: Page, sizes: Sizes
 ) -> set[str]:
     """Return the kinds that hold most of the prose, if little else would be left.
 
     On a forum that doesn't say that it is one, for example, comments are the content.
     """
     prose_by_kind: Counter[str] = Counter()
-    for element, kind in furniture:
-        prose_by_kind[kind] += sizes[element].prose
+    for element, mark in furniture:
+        prose_by_kind[mark.kind] += sizes[element].prose
     page_prose = sizes[page.root].prose
     prose_left = page_prose - prose_by_kind.total()
 
@@ -101,6 +110,32 @@ def _find_misleading_kinds(
     return misleading_kinds
 
 
+def _find_names_of_cards(
+    furniture: list[tuple[Element, Mark]], page: Page, sizes: Sizes
+) -> set[str]:
+    """Return the kinds that hold most of a page's main part, if that has no article.
+
+    A listing's cards may all have a class such as "promo-tile". They are mostly links,
+    so their share of the prose doesn't show them to be the content.
+    """
+    if page.is_article:
+        return set()
+    main = content.find_landmark(page.root, sizes)
+    chars_by_kind: Counter[str] = Counter()
+    chars_left = sizes[main].chars
+    paragraphs_left = sizes[main].paragraphs
+    for element, mark in furniture:
+        if main not in element.iterancestors():
+            continue
+        chars_left -= sizes[element].chars
+        paragraphs_left -= sizes[element].paragraphs
+        if mark.is_ambiguous and mark.kind not in _BULKY_KINDS:
+            chars_by_kind[mark.kind] += sizes[element].chars
+    if paragraphs_left >= _SHORT_ARTICLE_CHARS:
+        return set()
+    return {kind for kind, chars in chars_by_kind.items() if chars > chars_left}
+
+
 def _is_content(element: Element, mark: Mark, page: Page, sizes: Sizes) -> bool:
     """Tell whether an element is content, although it is marked as furniture."""
     size = sizes[element]
@@ -113,11 +148,11 @@ def _is_content(element: Element, mark: Mark, page: Page, sizes: Sizes) -> bool:
         return True
     may_be_layout = mark.is_ambiguous or (mark.is_name and mark.kind == "footer")
     is_surely_wordy = mark.kind in _WORDY_KINDS and not may_be_layout
-    if size.prose > page_size.prose / 2 and not is_surely_wordy:
+    # An article may be shown over another page, which is then hidden from readers.
+    is_backdrop = mark.kind == "aria-hidden" and page.headline is not None
+    if size.prose > page_size.prose / 2 and not is_surely_wordy and not is_backdrop:
         return True
-    # A menu has no long text, whatever its name says.
-    is_named_menu = mark.is_name and mark.kind == "nav"
-    if is_named_menu and size.paragraphs > max(_SHORT_ARTICLE_CHARS, size.chars / 2):
+    if _is_too_wordy_for_a_control(element, mark, page, sizes):
         return True
     # The page may itself be a table of contents.
     if mark.kind == "toc" and size.chars > page_size.chars / 2:
@@ -129,6 +164,19 @@ def _is_content(element: Element, mark: Mark, page: Page, sizes: Sizes) -> bool:
         or _holds_footnotes(element, mark)
         or _is_part_of_the_text(element, mark, page, sizes)
     )
+
+
+def _is_too_wordy_for_a_control(
+    element: Element, mark: Mark, page: Page, sizes: Sizes
+) -> bool:
+    """Tell whether an element that is named like a menu is mostly paragraphs."""
+    size = sizes[element]
+    if not mark.is_name or size.paragraphs <= max(_MAX_CONTROL_CHARS, size.chars / 2):
+        return False
+    if mark.kind == "nav" and size.paragraphs > _SHORT_ARTICLE_CHARS:
+        return True
+    may_be_misnamed = mark.is_ambiguous and mark.kind in _CONTROL_KINDS
+    return may_be_misnamed and flow.is_in_main_part(element, page)
 
 
 def _is_part_of_the_text(
@@ -143,6 +191,8 @@ def _is_part_of_the_text(
 
     if not flow.reads_as_prose(element, sizes):
         return False
+    if _is_caption(element, mark, sizes):
+        return True
     if flow.is_between_paragraphs(element, sizes):
         return True
     # At the edge of an article, where the real extras are, the evidence must be better.
@@ -154,6 +204,14 @@ def _is_part_of_the_text(
         sizes[element].paragraphs > _MIN_SECTION_CHARS
     )
     return is_section or not has_tag(element, "a", "button", "img")
+
+
+def _is_caption(element: Element, mark: Mark, sizes: Sizes) -> bool:
+    """Tell whether an element is not an article's gallery, but only its caption."""
+    if mark.kind not in ("gallery", "slideshow") or not sizes[element].paragraphs:
+        return False
+    is_in_article = next(element.iterancestors("article"), None) is not None
+    return is_in_article and not has_tag(element, "a", "button", "img")
 
 
 def _holds_footnotes(element: Element, mark: Mark) -> bool:

@@ -1,13 +1,10 @@
-"""Clears the groups of links that stand in an article but are no part of its text."""
+"""Finds the groups of links that stand in an article but are no part of its text."""
+
+from collections.abc import Iterator
 
 from webseam.pages._formats.html.selection import marks
 from webseam.pages._formats.html.selection.sizes import Sizes
-from webseam.pages._formats.html.tree import (
-    HEADING_TAGS,
-    Element,
-    clear_element,
-    has_tag,
-)
+from webseam.pages._formats.html.tree import HEADING_TAGS, Element, has_tag
 
 # A group is a list of links if more than the first share of it is linked. It is
 # cleared only if it is less than the second share of the content.
@@ -19,8 +16,10 @@ LIST_TAGS = {"ul", "ol"}
 _GROUP_TAGS = LIST_TAGS | {"div", "section", "header"}
 
 
-def clear_link_lists(parent: Element, sizes: Sizes, content_chars: int) -> None:
-    """Clear the groups that are mostly links, such as lists of other stories."""
+def find_link_lists(
+    parent: Element, sizes: Sizes, content_chars: int
+) -> Iterator[Element]:
+    """Yield the groups that are mostly links, such as lists of other stories."""
     follows_text = False
     for element in parent:
         is_text = element.tag in TEXT_TAGS
@@ -32,9 +31,9 @@ def clear_link_lists(parent: Element, sizes: Sizes, content_chars: int) -> None:
         if marks.is_footnote(element):
             continue
         if _is_link_list(element, sizes, content_chars):
-            clear_element(element)
+            yield element
         else:
-            clear_link_lists(element, sizes, content_chars)
+            yield from find_link_lists(element, sizes, content_chars)
 
 
 def _is_link_list(element: Element, sizes: Sizes, content_chars: int) -> bool:

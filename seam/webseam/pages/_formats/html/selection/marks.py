@@ -100,6 +100,14 @@ class Mark(NamedTuple):
 
 ASIDE = Mark("aside")
 
+SPOKEN_KINDS = frozenset(
+    {"sr only", "screen reader", "visually hidden", "visuallyhidden", "offscreen"}
+)
+"""The kinds of text that are meant for screen readers alone."""
+
+ONE_AUDIENCE_KINDS = SPOKEN_KINDS | {"aria-hidden"}
+"""The kinds of text that are either only spoken or only shown."""
+
 
 def find_mark(element: Element, *, is_manual: bool) -> Mark | None:
     """Return the sign that an element is furniture, if it has one."""

@@ -32,6 +32,8 @@ _THREAD_ADDRESS = re.compile(
     """,
     re.VERBOSE,
 )
+_UPVOTE = re.compile(r"""(?:aria-label|title|class)=["'][^"'<]{0,60}[Uu]pvote""")
+_MIN_VOTES_IN_THREAD = 3
 
 # The ends of an article's schema.org types, with the quotation mark that closes them.
 _ARTICLE_TYPES = ('NewsArticle"', 'BlogPosting"')
@@ -146,9 +148,17 @@ def _is_thread(clues: Clues, is_article: bool) -> bool:
         return True
     if _THREAD_ADDRESS.search(host_and_path) and not is_article:
         return True
+    if not is_article and _has_votes(clues.html):
+        return True
     # Looking for the plain words first is many times quicker than the pattern.
     may_name_type = "QAPage" in clues.html or "DiscussionForumPosting" in clues.html
     return may_name_type and _THREAD_TYPE.search(clues.html) is not None
+
+
+def _has_votes(html: str) -> bool:
+    """Tell whether several posts can be voted up, as on a board of links."""
+    # Looking for the plain letters first is many times quicker than the pattern.
+    return "pvote" in html and len(_UPVOTE.findall(html)) >= _MIN_VOTES_IN_THREAD
 
 
 def _find_headline(root: Element, sizes: Sizes, title: str) -> Element | None:

@@ -16,7 +16,11 @@ _CARD_TAGS = {"a", "article", "div", "li", "section"}
 # says that it is an article.
 _MIN_ARTICLE_CHARS = 350
 _MIN_DECLARED_ARTICLE_CHARS = 150
+# A text only introduces a list that is so many times as long. Less will do if the list
+# has more cards than an article is usually given.
 _LIST_TIMES_INTRODUCTION = 4
+_LONG_LIST_TIMES_INTRODUCTION = 2
+_MIN_CARDS_IN_LONG_LIST = 15
 _MIN_CARDS = 3
 _MIN_TITLE_CHARS = 15
 _MAX_CARD_CHARS = 700
@@ -51,9 +55,11 @@ def find_other_stories(
         _MIN_DECLARED_ARTICLE_CHARS if page.is_article else _MIN_ARTICLE_CHARS
     )
     teaser_set = set(teasers)
+    among_texts = _find_cards_among_texts(teaser_set, page, sizes)
+    cards_below: list[Element] = []
+    last_box = None
     other_stories = []
     text_chars = 0
-    chars_below = 0
     chars_by_box: Counter[Element | None] = Counter()
     is_above_headline = main in page.around_headline
     for block in _blocks_in_order(main, teaser_set, page, sizes):
@@ -62,23 +68,55 @@ def find_other_stories(
         elif block not in teaser_set:
             if is_above_headline:
                 continue
+            # Cards after which the same text goes on are a part of it.
+            goes_on = block.tag == "p" and block.getparent() is last_box
+            if goes_on and not page.is_article:
+                cards_below.clear()
+            last_box = block.getparent()
             # On a listing, blurbs are scattered. An article's paragraphs share a box.
             box = main if page.is_article else block.getparent()
             chars_by_box[box] += sizes[block].paragraphs
             text_chars = max(text_chars, chars_by_box[box])
         elif is_above_headline:
             other_stories.append(block)
-        elif text_chars >= enough_chars:
-            other_stories.append(block)
-            chars_below += sizes[block].chars
+        elif text_chars >= enough_chars and block not in among_texts:
+            cards_below.append(block)
     if text_chars < enough_chars or (page.headline is None and not page.is_article):
         return []
     # A short text above a long list introduces it, unless it is marked as an article.
-    is_short = chars_by_box.total() * _LIST_TIMES_INTRODUCTION < chars_below
+    is_short = _is_introduction(chars_by_box.total(), cards_below, sizes)
     is_in_article = any(element.tag == "article" for element in page.around_headline)
     if is_short and not page.is_article and not is_in_article:
         return []
-    return other_stories
+    return other_stories + cards_below
+
+
+def _is_introduction(text_chars: int, cards: list[Element], sizes: Sizes) -> bool:
+    is_long_list = len(cards) >= _MIN_CARDS_IN_LONG_LIST
+    times = _LONG_LIST_TIMES_INTRODUCTION if is_long_list else _LIST_TIMES_INTRODUCTION
+    return text_chars * times < sum(sizes[card].chars for card in cards)
+
+
+def _find_cards_among_texts(
+    teasers: set[Element], page: Page, sizes: Sizes
+) -> set[Element]:
+    """Return the teasers of each grid in which some entry is too long to be one.
+
+    Such a grid is a blog's front page or a list within an article, and is read whole.
+    """
+    cards: set[Element] = set()
+    grids = {teaser.getparent() for teaser in teasers}
+    for grid in grids:
+        if grid is None:
+            continue
+        long_shapes = {
+            shape_of(entry)
+            for entry in grid
+            if sizes[entry].paragraphs > _MAX_CARD_CHARS
+            and entry not in page.around_headline
+        }
+        cards.update(entry for entry in grid if shape_of(entry) in long_shapes)
+    return cards
 
 
 def _blocks_in_order(
