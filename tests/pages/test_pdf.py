@@ -318,3 +318,56 @@ def test_an_xfa_form_says_that_it_cannot_be_read():
     """
     document = convert(form, "application/pdf", "https://a.example/form.pdf")
     assert "XFA form" in document.notes[-1]
+
+
+def write_pages(canvas, header, footer, count=4, header_size=9):
+    for number in range(1, count + 1):
+        canvas.setFont("Helvetica", header_size)
+        canvas.drawString(72, 800, header.format(number))
+        canvas.setFont("Helvetica", 12)
+        write_lines(canvas, LEFT)
+        canvas.drawString(300, 40, footer.format(number))
+        canvas.showPage()
+
+
+@pytest.mark.parametrize("footer", ["{}", "- {} -", "Page {} of 4"])
+@pytest.mark.parametrize("header", ["Harbour report", "Harbour report 2026, page {}"])
+def test_running_header_is_given_once_and_page_numbers_not_at_all(
+    canvas, header, footer
+):
+    write_pages(canvas, header, footer)
+    assert read(canvas).text.split("\n\n") == [header.format(1), *[" ".join(LEFT)] * 4]
+
+
+@pytest.mark.parametrize(
+    ("header", "size", "count"),
+    [("Invoice - 700{}", 9, 4), ("Question {}", 9, 4), ("Tides", 20, 4), ("Log", 9, 2)],
+)
+def test_line_that_may_not_be_a_running_header_stays(canvas, header, size, count):
+    write_pages(canvas, header, "", count, header_size=size)
+    assert read(canvas).text.count(header.split()[0]) == count
+
+
+CODE = [
+    "def depth(tide):",
+    "    if tide < 0:  # ```",
+    "        return None",
+    "",
+    "    return tide * 2",
+]
+
+
+def test_lines_in_a_font_of_fixed_width_are_fenced_with_their_indentation(canvas):
+    write_lines(canvas, LEFT)
+    canvas.setFont("Courier", 10)
+    write_lines(canvas, CODE, top=640)
+    canvas.setFont("Helvetica", 12)
+    write_lines(canvas, RIGHT, top=540)
+    code = "\n".join(["````", *CODE, "````"])
+    assert read(canvas).text == f"{' '.join(LEFT)}\n\n{code}\n\n{' '.join(RIGHT)}"
+
+
+def test_typewritten_document_is_prose(canvas):
+    canvas.setFont("Courier", 10)
+    write_lines(canvas, LEFT)
+    assert read(canvas).text == " ".join(LEFT)

@@ -2,9 +2,11 @@
 
 A PDF says only where each character is drawn, so its structure is worked out here:
 
-1. `words`, `rules` and `forms` ask PDFium what is on a page.
-2. `layout` arranges that into blocks, with `grids`, `tables` and `paragraphs`.
-3. `hyphens` and `markdown` finish the blocks, in the light of the whole document.
+1. `drawing` asks PDFium what is on a page, with `words`, `rules` and `forms`.
+2. `margins` removes the lines that repeat from page to page.
+3. `layout` arranges the rest into blocks, with `grids`, `code`, `tables` and
+   `paragraphs`.
+4. `hyphens` and `markdown` finish the blocks, in the light of the whole document.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,14 +18,14 @@ from pypdfium2.raw import FORMTYPE_XFA_FULL, FPDF_ERR_PASSWORD, FPDF_ERR_SECURIT
 from webseam._contract.errors import ErrorCode, WebError
 from webseam._contract.forks import ForkSafeLock
 from webseam.pages._document import Document
-from webseam.pages._formats.pdf.forms import add_fields
+from webseam.pages._formats.pdf.code import is_typewritten
+from webseam.pages._formats.pdf.drawing import Drawing, read_drawing
 from webseam.pages._formats.pdf.hyphens import mend_hyphens
 from webseam.pages._formats.pdf.layout import arrange
+from webseam.pages._formats.pdf.margins import remove_running_lines
 from webseam.pages._formats.pdf.markdown import write_pages
 from webseam.pages._formats.pdf.metadata import read_metadata, read_outline, read_title
 from webseam.pages._formats.pdf.model import Block
-from webseam.pages._formats.pdf.rules import read_rules
-from webseam.pages._formats.pdf.words import read_words
 from webseam.pages._raw import RawDocument
 
 _MAX_PAGES = 200
@@ -52,11 +54,12 @@ def read_pdf(raw: RawDocument) -> Document:
         title = read_title(pdf)
         metadata = read_metadata(pdf)
         outline = read_outline(pdf)
-        pages = [
-            _read_page(pdf, index, outline.get(index, {}))
-            for index in range(min(page_count, _MAX_PAGES))
+        drawings = [
+            read_drawing(pdf, index) for index in range(min(page_count, _MAX_PAGES))
         ]
 
+    remove_running_lines(drawings)
+    pages = _arrange_pages(drawings, outline)
     notes = _describe_gaps(pages, page_count)
     if is_xfa_form:
         notes += ("The PDF is an XFA form, whose text and fields can't be read.",)
@@ -85,18 +88,20 @@ def _open(body: bytes) -> PdfDocument:
         ) from error
 
 
-def _read_page(
-    pdf: PdfDocument, index: int, headings: Mapping[str, int]
-) -> list[Block] | None:
-    """Return a page's blocks, or None if it is damaged, so that others are read."""
-    try:
-        with closing(pdf[index]) as page:
-            words, turns = read_words(page)
-            words = add_fields(words, page, turns)
-            rules = read_rules(page, turns)
-    except PdfiumError:
-        return None
-    return arrange(words, rules, headings)
+def _arrange_pages(
+    drawings: Sequence[Drawing | None], outline: Mapping[int, Mapping[str, int]]
+) -> list[list[Block] | None]:
+    """Return the blocks of each page, or None for a damaged one."""
+    words = (word for drawing in drawings if drawing for word in drawing.words)
+    may_have_code = not is_typewritten(words)
+    pages: list[list[Block] | None] = []
+    for index, drawing in enumerate(drawings):
+        if drawing is None:
+            pages.append(None)
+            continue
+        headings = outline.get(index, {})
+        pages.append(arrange(drawing, headings, may_have_code=may_have_code))
+    return pages
 
 
 def _join_pages(page_texts: Sequence[str]) -> tuple[str, dict[str, int]]:

@@ -4,12 +4,14 @@ Nearly every program draws a page's columns in the order in which they are read.
 the order of drawing parts the columns, and positions decide only within each.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, pairwise
 
+from webseam.pages._formats.pdf.code import split_code
+from webseam.pages._formats.pdf.drawing import Drawing
 from webseam.pages._formats.pdf.grids import replace_grids
 from webseam.pages._formats.pdf.hyphens import join_lines
-from webseam.pages._formats.pdf.model import Block, Paragraph, Table, Text
+from webseam.pages._formats.pdf.model import Block, Code, Paragraph, Table, Text
 from webseam.pages._formats.pdf.paragraphs import group_paragraphs
 from webseam.pages._formats.pdf.rows import (
     group_rows,
@@ -18,7 +20,6 @@ from webseam.pages._formats.pdf.rows import (
     is_prose,
     join_row,
 )
-from webseam.pages._formats.pdf.rules import Rules
 from webseam.pages._formats.pdf.tables import split_tables
 
 # Text that climbs further than this many ems has left a table's row for a new column.
@@ -28,26 +29,27 @@ _MIN_FIGURE_SHARE = 0.5
 
 
 def arrange(
-    words: list[Text], rules: Rules, headings: Mapping[str, int]
+    drawing: Drawing, headings: Mapping[str, int], *, may_have_code: bool
 ) -> list[Block]:
     """Arrange the words of a page.
 
     Args:
-        words: The words, in the order in which they are drawn.
-        rules: The page's lines.
+        drawing: What is on the page.
         headings: The level of each of the page's bookmarks, by its `heading_key`.
+        may_have_code: Whether a font of fixed width marks code in this document.
 
     Returns:
         The page's blocks, in reading order.
     """
     blocks: list[Block] = []
-    items = replace_grids(words, rules)
+    items = replace_grids(drawing.words, drawing.rules)
     for _, group in groupby(items, key=type):
         stretch = list(group)
         blocks += [item for item in stretch if isinstance(item, Table)]
         loose_words = [item for item in stretch if isinstance(item, Text)]
         for column in _join_figures(_split_columns(loose_words)):
-            _append_column(blocks, list(_read_column(column, headings)))
+            parts = split_code(column) if may_have_code else [column]
+            _append_column(blocks, list(_read_column(parts, headings)))
     return blocks
 
 
@@ -63,7 +65,17 @@ def _append_column(blocks: list[Block], column: list[Block]) -> None:
     blocks += column
 
 
-def _read_column(words: list[Text], headings: Mapping[str, int]) -> Iterator[Block]:
+def _read_column(
+    parts: Iterable[Code | list[Text]], headings: Mapping[str, int]
+) -> Iterator[Block]:
+    for part in parts:
+        if isinstance(part, Code):
+            yield part
+        else:
+            yield from _read_words(part, headings)
+
+
+def _read_words(words: list[Text], headings: Mapping[str, int]) -> Iterator[Block]:
     for part in split_tables(group_rows(words)):
         if isinstance(part, Table):
             yield part

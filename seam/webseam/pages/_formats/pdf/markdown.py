@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from webseam.pages._escape import escape_markdown
-from webseam.pages._formats.pdf.model import Block, Paragraph, Table
+from webseam.pages._formats.pdf.model import Block, Code, Paragraph, Table
 from webseam.pages._formats.pdf.paragraphs import LEADER
 from webseam.pages._table import markdown_table
 
@@ -13,6 +13,8 @@ _MIN_HEADING_SCALE = 1.15
 _MAX_HEADING_CHARS = 150
 _MAX_HEADING_LINES = 3
 _MAX_LEVEL = 6
+_MIN_FENCE_CHARS = 3
+_BACKTICK_RUN = re.compile("`+")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 # The marker of a list's item may act as one, so long as a plain word follows it.
 _ESCAPED_MARKER = re.compile(r"^(\d{1,3}(?=\\[.)])|(?=\\-))\\(?=. [^\W\d_])", re.M)
@@ -70,6 +72,10 @@ def _reads_as_heading(text: str) -> bool:
 def _write_block(block: Block, levels: dict[int, int]) -> str:
     if isinstance(block, Table):
         return markdown_table(block.rows)
+    if isinstance(block, Code):
+        longest_run = max(_BACKTICK_RUN.findall(block.text), key=len, default="")
+        fence = f"{longest_run}`".ljust(_MIN_FENCE_CHARS, "`")
+        return f"{fence}\n{block.text}\n{fence}"
     if LEADER.search(block.text):
         return _escape(LEADER.sub(" … ", block.text))
     level = block.outline_level

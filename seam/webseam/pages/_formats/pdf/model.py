@@ -80,4 +80,15 @@ class Table:
     rows: list[list[str]]
 
 
-Block: TypeAlias = Paragraph | Table
+@dataclass(slots=True)
+class Code:
+    """A block of code.
+
+    Attributes:
+        text: Its lines, with their indentation.
+    """
+
+    text: str
+
+
+Block: TypeAlias = Paragraph | Table | Code

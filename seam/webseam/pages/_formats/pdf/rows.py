@@ -44,6 +44,13 @@ def group_rows(words: Iterable[Text]) -> list[Row]:
     Returns:
         The rows, from the top down.
     """
+    lines = group_lines(words)
+    tab_stops = _find_tab_stops(lines)
+    return [_group_phrases(line, tab_stops) for line in lines]
+
+
+def group_lines(words: Iterable[Text]) -> list[list[Text]]:
+    """Gather words into lines, from the top down and from left to right."""
     lines: list[list[Text]] = []
     for word in sorted(words, key=lambda word: -word.baseline):
         if lines and is_level(lines[-1][0], word):
@@ -52,8 +59,7 @@ def group_rows(words: Iterable[Text]) -> list[Row]:
             lines.append([word])
     for line in lines:
         line.sort(key=lambda word: word.left)
-    tab_stops = _find_tab_stops(lines)
-    return [_group_phrases(line, tab_stops) for line in lines]
+    return lines
 
 
 def join_row(row: Row) -> Text:
