@@ -54,7 +54,7 @@ def test_a_list_that_may_have_been_the_content_leaves_a_note():
 
 
 def test_short_lines_that_outweigh_what_is_kept_leave_a_note():
-    options = "".join(f"<label>Green velvet {number}</label>" for number in range(150))
+    options = "<div><label>Red velvet</label></div>" * 200
     document = read(f"<main><h1>Sofa</h1><p>{SENTENCE * 6}</p>{options}</main>")
     assert "velvet" not in document.text
     assert "`whole`" in document.notes[0]

@@ -1,6 +1,6 @@
 """The tree that every stage works on: its kinds of element, and simple operations."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -26,6 +26,12 @@ def text_of(element: Element) -> str:
 def has_tag(element: Element, *tags: str) -> bool:
     """Tell whether an element, or any element inside it, has one of these tags."""
     return next(element.iter(*tags), None) is not None
+
+
+def with_attribute(root: Element, name: str) -> list[Element]:
+    """Return the elements that have an attribute, much sooner than a loop would."""
+    values: Any = root.xpath(f"descendant-or-self::*/@{name}")
+    return [value.getparent() for value in values]
 
 
 def clear_element(element: Element) -> None:

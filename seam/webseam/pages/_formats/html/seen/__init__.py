@@ -8,7 +8,6 @@ from webseam.pages._formats.html.lists import unwrap_task_labels
 from webseam.pages._formats.html.seen.accordions import open_accordions
 from webseam.pages._formats.html.seen.attributes import AttributeIndex
 from webseam.pages._formats.html.seen.code import rewrite_code
-from webseam.pages._formats.html.seen.editing import with_attribute
 from webseam.pages._formats.html.seen.grids import rebuild_tables
 from webseam.pages._formats.html.seen.hidden import remove_hidden
 from webseam.pages._formats.html.seen.icons import write_out_icons
@@ -24,7 +23,7 @@ from webseam.pages._formats.html.seen.streaming import place_streamed_parts
 from webseam.pages._formats.html.seen.styles import Styles
 from webseam.pages._formats.html.seen.tabs import label_tab_panels
 from webseam.pages._formats.html.seen.unseen import remove_drawings, remove_unseen
-from webseam.pages._formats.html.tree import Element
+from webseam.pages._formats.html.tree import Element, with_attribute
 
 
 def rewrite_as_seen(root: Element) -> int:

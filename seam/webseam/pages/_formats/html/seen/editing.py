@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import Any
 
 from lxml import etree
 
@@ -32,12 +31,6 @@ def class_words(element: Element) -> frozenset[str]:
     """Return the words that an element's classes are made of."""
     classes = element.get("class")
     return _split_name(classes[:_MAX_NAME_CHARS]) if classes else frozenset()
-
-
-def with_attribute(root: Element, name: str) -> list[Element]:
-    """Return the elements that have an attribute, much sooner than a loop would."""
-    values: Any = root.xpath(f"descendant-or-self::*/@{name}")
-    return [value.getparent() for value in values]
 
 
 def line_of(element: Element) -> str:

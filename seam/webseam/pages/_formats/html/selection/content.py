@@ -7,7 +7,7 @@ from webseam.pages._formats.html.selection import marks
 from webseam.pages._formats.html.selection.link_lists import LIST_TAGS, TEXT_TAGS
 from webseam.pages._formats.html.selection.page import Page
 from webseam.pages._formats.html.selection.sizes import Sizes
-from webseam.pages._formats.html.tree import Element, has_tag, text_of
+from webseam.pages._formats.html.tree import Element, has_tag, text_of, with_attribute
 
 # What the author marked as the main content is believed if it holds more than either
 # of these shares of the page.
@@ -32,14 +32,20 @@ def find_landmark(root: Element, sizes: Sizes) -> Element:
     """Return the element that is marked as the main content, or else the root."""
     page = sizes[root]
     landmarks = []
-    for element, size in sizes.items():
-        if element.tag != "main" and element.get("role") != "main":
-            continue
+    with_role = with_attribute(root, "role")
+    marked = [element for element in with_role if element.get("role") == "main"]
+    for element in (*root.iter("main"), *marked):
+        size = sizes[element]
         has_enough_prose = size.prose > page.prose * _LANDMARK_SHARE_OF_PROSE
         has_enough_text = size.chars > page.chars * _LANDMARK_SHARE_OF_TEXT
         if has_enough_prose or has_enough_text:
             landmarks.append(element)
-    return max(landmarks, key=lambda landmark: sizes[landmark].prose, default=root)
+
+    def rank(landmark: Element) -> tuple[int, int]:
+        """Prefer the most prose, and then the innermost landmark."""
+        return sizes[landmark].prose, len(list(landmark.iterancestors()))
+
+    return max(landmarks, key=rank, default=root)
 
 
 def find_article(main: Element, page: Page, sizes: Sizes) -> Element:

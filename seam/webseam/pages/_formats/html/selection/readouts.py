@@ -12,7 +12,12 @@ from itertools import islice
 
 from webseam.pages._formats.html.selection import marks
 from webseam.pages._formats.html.selection.sizes import Sizes
-from webseam.pages._formats.html.tree import BLOCK_TAGS, Element, text_of
+from webseam.pages._formats.html.tree import (
+    BLOCK_TAGS,
+    Element,
+    text_of,
+    with_attribute,
+)
 
 _DIGIT = re.compile(r"\d")
 _MIN_SENTENCE_CHARS = 30
@@ -30,8 +35,10 @@ def keep_one_readout(root: Element, sizes: Sizes) -> None:
     def unmarked_text(box: Element) -> str:
         return _without_spaces("".join(_unmarked_pieces(box, sizes)))
 
-    for element in root.iterfind(".//*[@aria-hidden='true']"):
-        if element.tag in BLOCK_TAGS or not 1 < sizes[element].chars <= _MAX_BOX_CHARS:
+    for element in with_attribute(root, "aria-hidden"):
+        if element.tag in BLOCK_TAGS or element.get("aria-hidden") != "true":
+            continue
+        if not 1 < sizes[element].chars <= _MAX_BOX_CHARS:
             continue
         text = _without_spaces(text_of(element))
         if len(text) < _MIN_SENTENCE_CHARS and not _DIGIT.search(text):
