@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, JsonValue
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
 
 from webseam._contract.attempts import Attempt, UnresponsiveEngine
 from webseam._contract.dates import iso_date
@@ -134,7 +134,7 @@ class WebSearchResult(Model):
     provider: str | None = None
     attempts: tuple[Attempt, ...] = ()
     notes: tuple[str, ...] = ()
-    details: SearchDetails = SearchDetails.model_construct()
+    details: SearchDetails = Field(default_factory=SearchDetails)
 
 
 class Heading(Model):

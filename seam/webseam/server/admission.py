@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 
 from starlette.requests import ClientDisconnect, Request
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from webseam import ErrorCode, WebError
@@ -33,9 +34,9 @@ class Admission:
         self._max_concurrency = max_concurrency
         self._running = 0
 
-    def guard(self, app: ASGIApp, api: Api) -> ASGIApp:
-        """Put an application behind the checks, and send errors in `api`'s shape."""
-        return _Guarded(self, app, api)
+    def route(self, path: str, app: ASGIApp, api: Api) -> Route:
+        """Make a route that lies behind the checks, with errors in `api`'s shape."""
+        return Route(path, _Guarded(self, path, app, api))
 
     async def admit(self, app: ASGIApp, request: Request, send: Send) -> None:
         """Let an application answer a request, if that passes the checks.
@@ -70,9 +71,10 @@ class Admission:
 
 @dataclass(frozen=True)
 class _Guarded:
-    """The ASGI application that `Admission.guard` makes."""
+    """The ASGI application of one of `Admission`'s routes."""
 
     admission: Admission
+    path_pattern: str
     app: ASGIApp
     api: Api
 
@@ -82,6 +84,5 @@ class _Guarded:
         except ClientDisconnect:
             pass  # No one is left to answer.
         except WebError as error:
-            # This is the route's pattern. The request's own path could hold anything.
-            log_failure(error, scope["route"].path_format)
+            log_failure(error, self.path_pattern)
             await error_response(error, self.api)(scope, receive, send)

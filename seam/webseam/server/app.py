@@ -55,18 +55,18 @@ def create_app(
 
     routes = [
         Route("/health", PlainTextResponse("OK")),
-        Route("/openapi.json", admission.guard(openapi, native.API)),
-        Route("/mcp", admission.guard(mcp_app, native.API)),
-        Route("/mcp/", admission.guard(mcp_app, native.API)),
+        admission.route("/openapi.json", openapi, native.API),
+        admission.route("/mcp", mcp_app, native.API),
+        admission.route("/mcp/", mcp_app, native.API),
     ]
     for api in _APIS:
         for operation in api.operations:
-            endpoint = admission.guard(JsonEndpoint(operation, service), api)
-            routes.append(Route(operation.path, endpoint))
+            endpoint = JsonEndpoint(operation, service)
+            routes.append(admission.route(operation.path, endpoint, api))
             # Clients append the path to a base URL, even if that ends in a slash.
-            routes.append(Route(f"/{operation.path}", endpoint))
+            routes.append(admission.route(f"/{operation.path}", endpoint, api))
         for path in api.unsupported_paths:
-            routes.append(Route(path, admission.guard(NotSupported(api), api)))
+            routes.append(admission.route(path, NotSupported(api), api))
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
