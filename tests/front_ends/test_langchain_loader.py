@@ -120,8 +120,8 @@ def test_a_paywall_says_so(web, site):
         ("/choices", "WEB_PROVIDER_ERROR", "HTTP 300"),
         ("/refusal", "WEB_PROVIDER_ERROR", "HTTP 403"),
         ("/wall", "WEB_PAGE_WALLED", "bot challenge"),
-        ("/shell", "WEB_PROVIDER_ERROR", "browser"),
-        ("/blank", "WEB_PROVIDER_ERROR", "no text"),
+        ("/shell", "WEB_UNSUPPORTED_CONTENT_TYPE", "browser"),
+        ("/blank", "WEB_UNSUPPORTED_CONTENT_TYPE", "no text"),
     ],
 )
 def test_what_is_not_the_page_raises_in_its_turn(web, site, path, code, words):

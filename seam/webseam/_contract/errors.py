@@ -44,6 +44,17 @@ class ErrorCode(StrEnum):
     WEB_SERVER_ERROR = "WEB_SERVER_ERROR"
 
 
+SETUP_FAULTS = (
+    ErrorCode.WEB_SETTINGS_INVALID,
+    ErrorCode.WEB_DUPLICATE_PROVIDER,
+    ErrorCode.WEB_PROVIDER_CONFIGURED_MISSING,
+    ErrorCode.WEB_PROVIDER_CONFIGURED_UNAVAILABLE,
+    ErrorCode.WEB_PROVIDER_UNAVAILABLE,
+    ErrorCode.WEB_PROVIDER_AMBIGUOUS,
+)
+"""The codes of the failures that only the operator can mend."""
+
+
 class WebError(Exception):
     """A failed call. Each argument is also an attribute.
 

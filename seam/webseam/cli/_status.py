@@ -1,6 +1,7 @@
 """The exit statuses of the command line."""
 
 from webseam import ErrorCode, WebError
+from webseam._contract.errors import SETUP_FAULTS
 
 EXIT_SUCCESS = 0
 EXIT_FAILURE = 1
@@ -10,12 +11,7 @@ EXIT_INTERRUPTED = 130
 _BAD_USAGE_OR_SETTINGS = {
     ErrorCode.WEB_REQUEST_INVALID,
     ErrorCode.WEB_INVALID_URL,
-    ErrorCode.WEB_SETTINGS_INVALID,
-    ErrorCode.WEB_DUPLICATE_PROVIDER,
-    ErrorCode.WEB_PROVIDER_CONFIGURED_MISSING,
-    ErrorCode.WEB_PROVIDER_CONFIGURED_UNAVAILABLE,
-    ErrorCode.WEB_PROVIDER_UNAVAILABLE,
-    ErrorCode.WEB_PROVIDER_AMBIGUOUS,
+    *SETUP_FAULTS,
 }
 
 

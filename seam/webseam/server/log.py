@@ -8,8 +8,9 @@ import logging
 from http import HTTPStatus
 
 from webseam import ErrorCode, WebError, WebSearchResult, one_line
+from webseam._contract.errors import SETUP_FAULTS
 from webseam._serving.refusal import Refusal
-from webseam.server.statuses import SETUP_FAULTS, status_of
+from webseam.server.statuses import status_of
 
 _ROUTES_FOR_ONE_PAGE = ("/api/fetch", "/v2/scrape")
 _MAX_LINE_CHARS = 1000

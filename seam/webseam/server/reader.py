@@ -9,14 +9,13 @@ from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from webseam import AsyncWeb, ErrorCode, Passage, WebError, WebFetchResult
+from webseam._contract.errors import SETUP_FAULTS
 from webseam._contract.hosts import host_of
 from webseam._contract.text import complete_url
-from webseam._fetch.fetch import NEEDS_JAVASCRIPT
 from webseam.pages import Converter, escape_markdown, is_verbatim
 from webseam.server.limits import MAX_PAGES_AT_ONCE, MAX_PAGES_OF_ONE_HOST
 from webseam.server.markup import link_targets, plain_text
-from webseam.server.statuses import SETUP_FAULTS
-from webseam.tools._page_facts import status_error
+from webseam.tools._stand_ins import stand_in_error
 
 PASSAGE_CHARS = 500
 """The room for each passage that a client asks for. Tavily's chunks have this size."""
@@ -129,7 +128,7 @@ class PageReader:
                 reading = await self.read(url, wanted)
             except WebError as error:
                 return error
-            return status_error(reading.page) or reading
+            return stand_in_error(reading.page) or reading
 
         distinct_urls = list(dict.fromkeys(urls))
         outcomes = await asyncio.gather(*map(read_one, distinct_urls))
@@ -153,13 +152,13 @@ class PageReader:
             max_chars=max_chars,
             whole=wanted.whole,
         )
-        if status_error(page):
+        if _is_error_page(page):
             # A client that cuts the text into chunks would lose our note on the status,
             # and hand the error page to its model as a source.
             return page.replace(content="", passages=None, next_offset=None, notes=())
-        is_shell = any(note.startswith(NEEDS_JAVASCRIPT) for note in page.notes)
-        if is_shell or not page.content.strip():
-            raise _without_text(page)
+        error = stand_in_error(page)
+        if error:
+            raise error
         return page
 
     async def _write(self, page: WebFetchResult, wanted: Wanted) -> Reading:
@@ -194,10 +193,14 @@ def _under_its_heading(passage: Passage) -> str:
     return f"## {escape_markdown(passage.heading)}\n\n{passage.text}"
 
 
+def _is_error_page(page: WebFetchResult) -> bool:
+    return page.status_code >= HTTPStatus.MULTIPLE_CHOICES
+
+
 def _notes_on(page: WebFetchResult) -> list[str]:
     """List what a reader of a page's content should know, a cut included."""
     notes = list(page.notes)
-    if page.status_code >= HTTPStatus.MULTIPLE_CHOICES:
+    if _is_error_page(page):
         notes.insert(0, f"The site answered HTTP {page.status_code}, not the page.")
     if page.next_offset:
         notes.append(
@@ -213,13 +216,4 @@ def _too_late() -> WebError:
         "The page wasn't read within the request's time",
         "Give the request a longer timeout, or use another source.",
         retryable=True,
-    )
-
-
-def _without_text(page: WebFetchResult) -> WebError:
-    return WebError(
-        ErrorCode.WEB_UNSUPPORTED_CONTENT_TYPE,
-        " ".join(_notes_on(page)).removesuffix(".") or "The page has no text",
-        "Look for the same content at another address.",
-        provider=page.provider,
     )

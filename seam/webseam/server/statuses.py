@@ -3,18 +3,9 @@
 from http import HTTPStatus
 
 from webseam import ErrorCode, WebError
+from webseam._contract.errors import SETUP_FAULTS
 from webseam._limits.gate import Busy
 from webseam._serving.refusal import Refusal
-
-SETUP_FAULTS = (
-    ErrorCode.WEB_SETTINGS_INVALID,
-    ErrorCode.WEB_DUPLICATE_PROVIDER,
-    ErrorCode.WEB_PROVIDER_CONFIGURED_MISSING,
-    ErrorCode.WEB_PROVIDER_CONFIGURED_UNAVAILABLE,
-    ErrorCode.WEB_PROVIDER_UNAVAILABLE,
-    ErrorCode.WEB_PROVIDER_AMBIGUOUS,
-)
-"""The codes of the failures that only the operator can mend."""
 
 _STATUSES: dict[str, HTTPStatus] = {
     ErrorCode.WEB_REQUEST_INVALID: HTTPStatus.BAD_REQUEST,

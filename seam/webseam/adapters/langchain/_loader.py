@@ -2,18 +2,16 @@
 
 import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
-from http import HTTPStatus
 
 from langchain_core.document_loaders import BaseLoader
 from langchain_core.documents import Document
 
-from webseam import AsyncWeb, ErrorCode, Web, WebError, WebFetchResult, one_line
-from webseam._fetch.fetch import NEEDS_JAVASCRIPT
+from webseam import AsyncWeb, ErrorCode, Web, WebError, one_line
 from webseam._fetch.many import Outcome
 from webseam._web.blocking import async_web_and_background
 from webseam.adapters.langchain._documents import page_document
 from webseam.pages import MAX_TEXT_CHARS
-from webseam.tools._page_facts import status_error
+from webseam.tools._stand_ins import stand_in_error
 
 log = logging.getLogger("webseam.langchain")
 
@@ -113,11 +111,14 @@ class WebseamLoader(BaseLoader):
         self, urls: list[str], outcomes: list[Outcome]
     ) -> Iterator[Document]:
         for url, outcome in zip(urls, outcomes, strict=True):
-            page = _refuse_stand_in(outcome)
-            if isinstance(page, WebError):
-                self._fail(url, page)
+            if isinstance(outcome, WebError):
+                self._fail(url, outcome)
+                continue
+            error = stand_in_error(outcome)
+            if error:
+                self._fail(url, error)
             else:
-                yield page_document(page, url)
+                yield page_document(outcome, url)
 
     def _fail(self, url: str, error: WebError) -> None:
         """Raise a URL's error, or else report it. Either way, say which URL it was."""
@@ -129,36 +130,3 @@ class WebseamLoader(BaseLoader):
             raise error
         self.failures[url] = error
         log.warning("%s. %s", error.message, error.hint)
-
-
-def _refuse_stand_in(outcome: Outcome) -> Outcome:
-    """Turn a result that is not the page itself, such as a 404, into an error."""
-    if isinstance(outcome, WebError):
-        return outcome
-    page = outcome
-    error = status_error(page)
-    if error:
-        return error
-    if page.status_code >= HTTPStatus.MULTIPLE_CHOICES:
-        message = f"The server answered HTTP {page.status_code}, and led nowhere"
-        return _page_error(page, message, "Check the address.")
-    for note in page.notes:
-        if note.startswith(NEEDS_JAVASCRIPT):
-            hint = note.removeprefix(f"{NEEDS_JAVASCRIPT}.").strip()
-            return _page_error(page, NEEDS_JAVASCRIPT, hint or "Use another source.")
-    if not page.content.strip():
-        # The notes may give the reason, such as that a PDF is a scan.
-        message = "The page has no text"
-        reasons = [note for note in page.notes if note != f"{message}."]
-        return _page_error(page, message, " ".join([*reasons, "Use another source."]))
-    return page
-
-
-def _page_error(page: WebFetchResult, message: str, hint: str) -> WebError:
-    return WebError(
-        ErrorCode.WEB_PROVIDER_ERROR,
-        message,
-        hint,
-        provider=page.provider,
-        status=page.status_code,
-    )
