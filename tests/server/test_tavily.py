@@ -250,7 +250,7 @@ def test_each_failure_is_listed_with_its_cause(start_api, site):
         f"{site.url}/image": "WEB_UNSUPPORTED_CONTENT_TYPE",
         f"{site.url}/slow": "WEB_FETCH_TIMEOUT",
         "https://blocked.example/": "WEB_BLOCKED_URL",
-        "blocked.example/without-scheme": "WEB_BLOCKED_URL",
+        " blocked.example/without-scheme": "WEB_BLOCKED_URL",
         "ftp://a.example/": "WEB_INVALID_URL",
         "\ud800": "WEB_INVALID_URL",
     }

@@ -80,7 +80,7 @@ def _percent_encode(match: re.Match[str]) -> str:
 
 def complete_url(text: str) -> str:
     """Accept an address in angle brackets or without a scheme, as models write them."""
-    url = text.strip("<>")
+    url = text.strip().strip("<>")
     before_path = url.partition("/")[0]
     if ":" in before_path:
         return url
