@@ -1,7 +1,9 @@
 """The default ranker, which goes by the words that a text shares with the query."""
 
+import asyncio
 import threading
 from collections.abc import Sequence
+from weakref import WeakValueDictionary
 
 from webseam import (
     Context,
@@ -11,6 +13,10 @@ from webseam import (
     in_daemon_thread,
     pages,
 )
+
+# More threads would score no faster, and each takes time from the event loop's own.
+_THREADS_PER_LOOP = 2
+_turns_by_loop = WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
 
 
 class Words(PassageRanker[ProviderSettings]):
@@ -24,9 +30,15 @@ class Words(PassageRanker[ProviderSettings]):
         self, query: str, texts: Sequence[str], ctx: Context[ProviderSettings]
     ) -> list[float]:
         """Score the texts on a thread, which stops if the call is cancelled."""
+        turns = _turns_by_loop.setdefault(
+            asyncio.get_running_loop(), asyncio.Semaphore(_THREADS_PER_LOOP)
+        )
         stop = threading.Event()
         try:
-            return await in_daemon_thread(pages.word_scores, query, texts, stop=stop)
+            async with turns:
+                return await in_daemon_thread(
+                    pages.word_scores, query, texts, stop=stop
+                )
         finally:
             stop.set()
 

@@ -1,11 +1,12 @@
 """The ranker's seam: a ranker reorders passages, and its failure costs only that."""
 
 import asyncio
+import time
 
 import pytest
 
 from tests.rig.stubs import fails, hits
-from webseam import PassageRanker, WebError
+from webseam import AsyncWeb, PassageRanker, WebError, pages
 from webseam.testing import Response
 
 FILLER = "Other matters are dealt with here at some length. " * 6
@@ -147,3 +148,21 @@ def test_a_text_without_the_words_is_returned_only_if_the_ranker_likes_it(web, s
     (passage,) = web.fetch(server.url, query="hoist").passages
     assert "crane" in passage.text
     assert "fees" not in passage.text
+
+
+async def test_a_crowd_of_calls_to_rank_takes_two_threads(monkeypatch):
+    running = set()
+    most_at_once = []
+
+    def score_slowly(query, texts, *, stop):
+        running.add(query)
+        most_at_once.append(len(running))
+        time.sleep(0.05)
+        running.remove(query)
+        return [1.0]
+
+    monkeypatch.setattr(pages, "word_scores", score_slowly)
+    async with AsyncWeb() as web:
+        calls = [web.rank(f"tide {number}", ["tide"]) for number in range(10)]
+        assert await asyncio.gather(*calls) == [[1.0]] * 10
+    assert max(most_at_once) <= 2

@@ -185,6 +185,7 @@ def test_the_openapi_document_is_valid_and_has_pythons_arguments(api, name):
 
 
 async def test_mcp_is_on_the_same_port(searx_api):
+    assert httpx.post(f"{searx_api}/mcp/").headers["location"] == f"{searx_api}/mcp"
     async with Client(f"{searx_api}/mcp") as client:
         result = await client.call_tool("web_search", {"query": "asyncio timeout"})
     assert "asyncio-task.html" in result.content[0].text
