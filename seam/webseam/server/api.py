@@ -15,6 +15,9 @@ from webseam.server.reader import PageReader
 JsonObject = dict[str, Any]
 Duration = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
+TIME_RANGES_BY_LETTER = {"d": "day", "w": "week", "m": "month", "y": "year"}
+"""Tavily and Firecrawl both spell a time range with its first letter."""
+
 
 class Body(BaseModel):
     """The base of a request's model.

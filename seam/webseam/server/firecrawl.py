@@ -13,6 +13,7 @@ from pydantic.alias_generators import to_camel
 from webseam import ErrorCode, WebError, WebFetchResult, WebSearchSource, one_line
 from webseam._contract.values import Count, Domains, Query
 from webseam.server.api import (
+    TIME_RANGES_BY_LETTER,
     Api,
     Body,
     Duration,
@@ -33,7 +34,6 @@ _FORMATS = {"markdown", "links"}
 # LibreChat always asks for one of these beside Markdown, and does without it.
 _DISPENSABLE_FORMATS = {"html", "rawHtml"}
 _CATEGORIES = {"web": None, "news": "news", "images": "images"}
-_TIME_RANGES = {"d": "day", "w": "week", "m": "month", "y": "year"}
 
 _LEAVE_OUT = "Leave it out."
 _NO_SELECTORS = "Leave it out, and choose with onlyMainContent."
@@ -218,7 +218,7 @@ async def search(service: Service, body: SearchBody) -> JsonObject:
 def _time_range(tbs: str) -> str | None:
     if not tbs:
         return None
-    time_range = _TIME_RANGES.get(tbs.strip().removeprefix("qdr:"))
+    time_range = TIME_RANGES_BY_LETTER.get(tbs.strip().removeprefix("qdr:"))
     if time_range is None:
         option = f"tbs={one_line(tbs, _MAX_SHOWN_CHARS)}"
         raise cannot_apply(option, "Set tbs to qdr:d, qdr:w, qdr:m or qdr:y.")

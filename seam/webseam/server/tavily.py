@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from webseam import WebError, WebSearchResult, WebSearchSource
 from webseam._contract.values import Count, Domains, Query, TimeRange
 from webseam.server.api import (
+    TIME_RANGES_BY_LETTER,
     Api,
     Body,
     Duration,
@@ -28,7 +29,6 @@ _SECONDS_FOR_RAW_CONTENT = 20
 # These are how long LibreChat waits. It is the client that sends no `timeout`.
 _SECONDS_BY_DEPTH = {"basic": 15, "advanced": 30}
 
-_SHORT_RANGES = {"d": "day", "w": "week", "m": "month", "y": "year"}
 _RANGES_BY_DAYS = {1: "day", 7: "week", 30: "month", 31: "month", 365: "year"}
 _USE_TIME_RANGE = "Use time_range, with day, week, month or year."
 _REFUSED = {
@@ -41,7 +41,7 @@ _REFUSED = {
 
 def _in_full(time_range: object) -> object:
     if isinstance(time_range, str):
-        return _SHORT_RANGES.get(time_range, time_range)
+        return TIME_RANGES_BY_LETTER.get(time_range, time_range)
     return time_range
 
 

@@ -97,10 +97,11 @@ def is_verbatim(media_type: str) -> bool:
     Returns:
         True for plain text, and for data such as JSON and CSV.
     """
-    for known in (*installed_formats(), *_BUILT_IN):
-        if media_type in known.media_types:
-            return known.reader == _TEXT_READER
-    return bool(_TEXT_TYPE.fullmatch(media_type))
+    try:
+        reader_name = _find_reader(media_type, (*installed_formats(), *_BUILT_IN))
+    except WebError:  # Only a format that the host program added can have read it.
+        return False
+    return reader_name == _TEXT_READER
 
 
 def _find_reader(media_type: str, formats: Sequence[DocumentFormat]) -> str:
